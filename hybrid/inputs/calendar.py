@@ -1,0 +1,63 @@
+"""The study's one clock (local standard time) and its day types (civil time)."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from zoneinfo import ZoneInfo
+
+import holidays
+import pandas as pd
+
+HOUR = pd.Timedelta(hours=1)
+DAY = pd.Timedelta(days=1)
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+WORKING, HOLIDAY = "Working day", "Holiday"
+
+
+def standard_time(timezone: str, year: int) -> dt.timezone:
+    """The zone's offset without daylight saving, which is the smaller of its two."""
+    offsets = (dt.datetime(year, month, 1, tzinfo=ZoneInfo(timezone)).utcoffset() for month in (1, 7))
+    return dt.timezone(min(offset for offset in offsets if offset is not None))
+
+
+def hours_of(first: dt.date, last: dt.date, clock: dt.tzinfo) -> pd.DatetimeIndex:
+    """The start of every hour from the first day to the last, both whole."""
+    return pd.date_range(first, pd.Timestamp(last) + 23 * HOUR, freq="h", tz=clock, name="timestamp")
+
+
+def country_of(timezone: str) -> str:
+    """The country whose public holidays a zone implies, or "none"."""
+    table = files("tzdata").joinpath("zoneinfo/zone.tab").read_text(encoding="utf-8")
+    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
+    country = next((row[0] for row in rows if row[2] == timezone), "US" if timezone[:3] == "US/" else "none")
+    return country if country in holidays.list_supported_countries() else "none"
+
+
+def public_holidays(region: str) -> holidays.HolidayBase:
+    """The holidays of "US", "DE-BY" or "none". Raises NotImplementedError for an unknown region."""
+    if region.lower() == "none":
+        return holidays.HolidayBase()
+    country, _, subdivision = region.upper().partition("-")
+    return holidays.country_holidays(country, subdiv=subdivision or None)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    timezone: str
+    region: str = "none"
+    closed: Sequence[dt.date] = ()
+
+    def describe(self, hours: pd.DatetimeIndex) -> pd.DataFrame:
+        """Each hour's civil `date`, civil `hour` and `day_type`: working, holiday or a weekend day's name."""
+        civil = hours.tz_convert(self.timezone).tz_localize(None)
+        dates = civil.normalize()
+        public = public_holidays(self.region)
+
+        def day_type(day: dt.date) -> str:
+            if day in public or day in self.closed:
+                return HOLIDAY
+            return WORKING if public.is_working_day(day) else WEEKDAYS[day.weekday()]
+
+        types = dates.map({day: day_type(day.date()) for day in dates.unique()})
+        return pd.DataFrame({"date": dates, "hour": civil.hour, "day_type": types}, index=hours)

@@ -1,0 +1,30 @@
+"""A user's file as bytes or text, or the reason why not."""
+
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from hybrid.errors import InputError
+
+LIMIT_MB = 500
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > LIMIT_MB * 1e6:
+            raise InputError(f"{path}: the file is larger than the limit of {LIMIT_MB} MB.")
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"{path}: there is no such file.") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
+
+
+def read_text(path: Path) -> str:
+    """The file's text, with every line ending as a newline."""
+    match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(f"{path}: this is not a text file. Save it as plain text (UTF-8).")
+    if not text.strip():
+        raise InputError(f"{path}: the file is empty.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")

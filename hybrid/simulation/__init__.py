@@ -1,0 +1,1 @@
+"""Running EnergyPlus: one run, or a batch on Dask."""

@@ -1,0 +1,74 @@
+"""What a run leaves behind, read from EnergyPlus's .eso, .eio and .err files."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+STAMP = ["environment", "month", "day", "dst", "hour", "day_type"]
+
+
+@dataclass(frozen=True)
+class Output:
+    hourly: pd.DataFrame
+    """The weather run: `STAMP`, then a column per meter ("NAME") or variable ("KEY,NAME"), in capitals."""
+    design: pd.DataFrame
+    """The same for sizing periods, if they were simulated."""
+    tables: dict[str, list[list[str]]]
+    """The rows of the .eio file by kind."""
+    warnings: int
+    severe: list[str]
+
+    def sizes(self) -> dict[str, float]:
+        """Every flow rate and capacity that EnergyPlus sized."""
+        return {", ".join(row[:-1]): float(row[-1]) for row in self.tables.get("Component Sizing Information", [])}
+
+
+def read_output(folder: Path) -> Output:
+    values = _read_eso(_text(folder / "eplusout.eso"))
+    last = values["environment"] == values["environment"].max()
+    tables = defaultdict(list)
+    for line in _text(folder / "eplusout.eio").splitlines():
+        kind, *cells = (cell.strip() for cell in line.split(","))
+        tables[kind].append(cells)
+    log = read_log(folder)
+    warnings = re.search(r"Completed Successfully-- (\d+) Warning", log)
+    return Output(values[last], values[~last], dict(tables), int(warnings[1]) if warnings else 0, severe_errors(log))
+
+
+def read_log(folder: Path) -> str:
+    return _text(path) if (path := folder / "eplusout.err").exists() else ""
+
+
+def severe_errors(log: str) -> list[str]:
+    """Severe errors with their first line of detail, or else the fatal one; each once."""
+    for level in ("Severe", "Fatal"):
+        if found := re.findall(rf"\*\* +{level} +\*\* (.*)(?:\n +\*\* +~~~ +\*\* (.*))?", log):
+            return list(dict.fromkeys(" ".join(" ".join(lines).split()) for lines in found))
+    return []
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace")
+
+
+def _read_eso(text: str) -> pd.DataFrame:
+    dictionary, _, data = text.partition("End of Data Dictionary")
+    names = {
+        code: name.upper() for code, name in re.findall(r"^(\d+),1,(.*) \[.*\] !Hourly", dictionary, re.MULTILINE)
+    }
+    columns: dict[str, list[str]] = {code: [] for code in names}
+    stamps, environment = [], 0
+    for line in data.splitlines():
+        code, _, rest = line.partition(",")
+        if code in columns:
+            columns[code].append(rest)
+        elif code == "1":
+            environment += 1
+        elif code == "2":
+            _, month, day, dst, hour, _, _, day_type = rest.split(",")
+            stamps.append((environment, int(month), int(day), int(dst), int(hour) - 1, day_type))
+    values = pd.DataFrame({names[code]: list(map(float, cells)) for code, cells in columns.items()})
+    return pd.concat([pd.DataFrame(stamps, columns=STAMP), values], axis=1)
