@@ -80,7 +80,7 @@ def load(path: Path) -> Model:
     if not any(model.objects("Version", "Building", "Zone")):
         raise InputError(f"{path}: this is not an EnergyPlus model in IDF form.")
     if any(model.objects("HVACTemplate:*")):
-        model = parse(_expand(model.text(), path))
+        model = _expand(model, path)
     for kind, name in FILE_FIELDS.items():
         for item in model.objects(kind):
             if item[name]:
@@ -121,12 +121,15 @@ def _gather(files: dict[str, bytes], source: Path) -> str:
     return name
 
 
-def _expand(text: str, path: Path) -> str:
+def _expand(model: Model, path: Path) -> Model:
+    for template in model.objects("HVACTemplate:*"):
+        # ExpandObjects refuses some templates that leave out their last fields.
+        template.obj.extend([""] * (len(template.objls) - len(template.obj)))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "in.idf").write_text(text, encoding="utf-8")
+        (folder / "in.idf").write_text(model.text(), encoding="utf-8")
         (folder / "Energy+.idd").write_bytes(idd_path().read_bytes())
         subprocess.run([engine.program("ExpandObjects")], cwd=folder, capture_output=True, check=False)
         if not (folder / "expanded.idf").exists():
             raise SimulationError(f"{path}: EnergyPlus could not expand the model's HVAC templates.")
-        return read_text(folder / "expanded.idf")
+        return parse(read_text(folder / "expanded.idf"))

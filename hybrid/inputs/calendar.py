@@ -61,3 +61,10 @@ class Calendar:
 
         types = dates.map({day: day_type(day.date()) for day in dates.unique()})
         return pd.DataFrame({"date": dates, "hour": civil.hour, "day_type": types}, index=hours)
+
+
+def holidays_as_days_off(values: pd.Series, days: pd.DataFrame) -> pd.Series:
+    """A model's own hourly values, with each of the study's holidays like the last weekend day before it."""
+    weekend = values.where(~days["day_type"].isin([WORKING, HOLIDAY]))
+    borrowed = weekend.groupby(days["hour"]).ffill().groupby(days["hour"]).bfill()
+    return values.mask(days["day_type"] == HOLIDAY, borrowed.fillna(values))

@@ -1,0 +1,189 @@
+"""A model rewired so that an hourly table of operation drives it.
+
+The table has `lighting_kwh`, `equipment_kwh`, `hvac_in_use` and `occupancy` (both 0 to 1).
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from hybrid.building import outputs
+from hybrid.building.model import Model
+from hybrid.building.roles import LOADS, Use, schedule_uses
+from hybrid.building.schedules import LIMITS_NAME, Timetable
+from hybrid.building.survey import Survey
+from hybrid.inputs.calendar import holidays_as_days_off
+
+Ventilation = Literal["in_use", "full"]
+POWER_FIELDS = ("Lighting_Level", "Design_Level", "Watts_per_Floor_Area", "Watts_per_Person")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wiring:
+    installed_kw: dict[str, float]
+    """Of lighting and of equipment."""
+    setback_k: dict[str, float]
+    """What heating and cooling set points move by out of use, if the model has no set-back of its own."""
+    ventilation: Ventilation
+    """Whether outdoor air goes to the area in use alone, or to all of it while the plant runs."""
+
+
+@dataclass(frozen=True)
+class _Rule:
+    """How one new schedule follows from the operation."""
+
+    values: Callable[[pd.DataFrame], pd.Series]
+    extremes: tuple[float, float]
+
+
+class DrivenModel:
+    def __init__(self, model: Model, survey: Survey, days: pd.DataFrame, wiring: Wiring) -> None:
+        """`days` describes the survey's hours, as `Calendar.describe` does."""
+        self._model, self._survey, self._days, self._wiring = model.copy(), survey, days, wiring
+        self.files = model.files
+        self._timetable = Timetable.of(survey.schedules["dst"], survey.design)
+        self._schedules: dict[str, tuple[str, _Rule]] = {}
+        self._uses: dict[tuple[str, str], list[Use]] = defaultdict(list)
+        for use in schedule_uses(self._model):
+            self._uses[use.role, use.schedule].append(use)
+        for (role, source), uses in self._uses.items():
+            if rule := self._rule(role, source):
+                name = f"hybrid {role} {len(self._schedules) + 1}"
+                self._schedules[name] = source, rule
+                for use in uses:
+                    use.item[use.field] = name
+        self._take_over_loads()
+        # Holidays are in the hourly values now. A special day would hide the weekday that finds them.
+        self._model.remove("RunPeriodControl:SpecialDays")
+        self._model.add("ScheduleTypeLimits", Name=LIMITS_NAME)
+
+    def text(self, operation: pd.DataFrame) -> str:
+        """The model to simulate: it reports the end uses and nothing else."""
+        return self._lean_text + self._schedule_text(operation)
+
+    def text_to_keep(self, operation: pd.DataFrame) -> str:
+        """The same model for people: with comments and its own reports."""
+        model = self._model.copy()
+        outputs.request_end_uses(model)
+        return model.text(comments=True) + "\n" + self._schedule_text(operation)
+
+    def stated_setbacks(self) -> list[str]:
+        """Heating, cooling or both, where the model has thermostats but no set-back."""
+        return [role for role in ("heating", "cooling") if self._sources(role) and not self._any_timed(role)]
+
+    def has_thermostats(self) -> bool:
+        return bool(self._sources("heating", "cooling"))
+
+    def own_plant_hours(self) -> pd.Series:
+        """1 in the hours in which the model as it stands is mostly in use."""
+        timed = [source for source in self._sources("heating", "cooling", "fan", "plant") if self._timed(source)]
+        votes = pd.DataFrame(index=self._days.index)
+        for source in timed:
+            (on, off), values = self._survey.states(source), self._survey.schedules[source]
+            votes[source] = (values - on).abs() < (values - off).abs()
+        return (votes.mean(axis=1).fillna(1) >= 0.5).astype(float)
+
+    @cached_property
+    def _lean_text(self) -> str:
+        model = self._model.copy()
+        outputs.report_only(model)
+        return model.text()
+
+    def _schedule_text(self, operation: pd.DataFrame) -> str:
+        design = self._survey.design
+        return "".join(
+            self._timetable.objects(
+                name,
+                rule.values(operation).to_numpy(),
+                design[source].to_numpy() if source else np.ones(len(design)),
+                rule.extremes,
+            )
+            for name, (source, rule) in self._schedules.items()
+        )
+
+    def _rule(self, role: str, source: str) -> _Rule | None:
+        """None leaves the schedule as it is."""
+        if role in LOADS:
+            return _Rule(lambda operation: self._load(role, source, operation), (0, self._survey.peak(source)))
+        if role == "use":
+            return self._closed_on_holidays(source) if source else None
+        on, off = self._states(source)
+        if role in ("heating", "cooling"):
+            if not self._any_timed(role):
+                off = on + self._wiring.setback_k[role] * (-1 if role == "heating" else 1)
+            return _between(on, off, in_proportion=True) if source else None
+        if role == "ventilation" and self._wiring.ventilation == "in_use":
+            return _between(on, off if self._timed(source) else 0 * on, in_proportion=True)
+        if role == "fan" and not self._any_timed("fan", "plant"):
+            return _between(on, 0 * on, in_proportion=False)
+        return _between(on, off, in_proportion=False) if self._is_switch(source) else None
+
+    def _load(self, load: str, source: str, operation: pd.DataFrame) -> pd.Series:
+        """One schedule's part of a building-wide share.
+
+        Below the model's own share, every schedule falls in proportion; above it, every one fills the
+        same part of its headroom. The total is exact, and a server room stays busier than a corridor.
+        """
+        if load == "occupancy":
+            target = operation["occupancy"]
+        else:
+            target = operation[f"{load}_kwh"] / (self._wiring.installed_kw[load] or 1)
+        peak, usual = self._survey.peak(source), self._survey.share(load)
+        own = self._survey.schedules[source] / peak
+        lower, higher = own * target / usual, own + (1 - own) * (target - usual) / (1 - usual)
+        return peak * lower.where(target <= usual, higher).fillna(0).clip(0, 1)
+
+    def _closed_on_holidays(self, source: str) -> _Rule | None:
+        own = self._survey.schedules[source]
+        values = holidays_as_days_off(own, self._days)
+        return _Rule(lambda _: values, (own.min(), own.max())) if own.nunique() > 1 else None
+
+    def _states(self, source: str) -> tuple[pd.Series, pd.Series]:
+        always = pd.Series(1.0, index=self._days.index)
+        return self._survey.states(source) if source else (always, always)
+
+    def _sources(self, *roles: str) -> list[str]:
+        return [source for role, source in self._uses if role in roles and source]
+
+    def _timed(self, source: str) -> bool:
+        return not np.allclose(*self._states(source))
+
+    def _any_timed(self, *roles: str) -> bool:
+        return any(map(self._timed, self._sources(*roles)))
+
+    def _is_switch(self, source: str) -> bool:
+        """Whether a schedule just switches between two values with the working day."""
+        if not self._timed(source):
+            return False
+        values = self._survey.schedules[source]
+        return np.any([np.isclose(values, state) for state in self._states(source)], axis=0).mean() >= 0.85
+
+    def _take_over_loads(self) -> None:
+        """Set installed power, and stop all else that changes a load: the readings include its effect."""
+        for load, installed_kw in self._wiring.installed_kw.items():
+            own_kw = self._survey.installed(load)
+            for item in self._model.objects(LOADS[load]):
+                for name in set(POWER_FIELDS) & set(item.fieldnames):
+                    if item[name] and installed_kw != own_kw:
+                        item[name] *= installed_kw / own_kw
+        for lights in self._model.objects("Lights"):
+            lights.Fraction_Replaceable = 0
+        for actuator in self._model.objects("EnergyManagementSystem:Actuator"):
+            if actuator.Actuated_Component_Type.upper() in map(str.upper, LOADS.values()):
+                self._model.idf.removeidfobject(actuator)
+
+
+def _between(on: pd.Series, off: pd.Series, *, in_proportion: bool) -> _Rule | None:
+    """From `off` to `on`: with the share of area in use, or as soon as any of it is."""
+
+    def values(operation: pd.DataFrame) -> pd.Series:
+        share = operation["hvac_in_use"]
+        return off + (on - off) * (share if in_proportion else share > 0)
+
+    both = pd.concat([on, off])
+    return None if np.allclose(on, off) else _Rule(values, (both.min(), both.max()))

@@ -1,0 +1,114 @@
+"""Hourly values as EnergyPlus schedule objects.
+
+A schedule is looked up by month, day and day type, but not by year. The same date falls on another
+weekday in each of five years running, so keying days by weekday lets one schedule hold them all.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from hybrid.errors import InputError
+from hybrid.inputs.calendar import HOUR, WEEKDAYS
+
+LIMITS_NAME = "hybrid values"
+# In the order of Schedule:Week:Daily's fields.
+DAY_TYPES = (WEEKDAYS[6], *WEEKDAYS[:6], "Holiday", "SummerDesignDay", "WinterDesignDay", "CustomDay1", "CustomDay2")
+MOST_WEEKS = 53
+DATES = [(day.month, day.day) for day in pd.date_range("2000-01-01", "2000-12-31")]
+
+Day = tuple[float, ...]
+Date = tuple[int, int]
+
+
+@dataclass
+class _Span:
+    """Consecutive dates that can share one set of days."""
+
+    first: Date
+    last: Date
+    days: dict[str, Day]
+
+
+@dataclass(frozen=True)
+class Timetable:
+    """Where the engine looks for each hour of a study, and for each hour of its sizing periods."""
+
+    keys: list[tuple[Date, str]]
+    positions: np.ndarray
+    """For each key, the 24 rows it shows: the study's hours, followed by the sizing periods'."""
+
+    @classmethod
+    def of(cls, dst: pd.Series, design: pd.DataFrame) -> "Timetable":
+        """`dst` is 1 in the hours in which the engine reads its schedules an hour ahead."""
+        clock = dst.index.tz_localize(None) + dst.to_numpy() * HOUR
+        dates = pd.date_range(clock[0].normalize(), clock[-1].normalize())
+        slots = pd.date_range(dates[0], periods=24 * len(dates), freq="h")
+        positions = list(np.minimum(clock.searchsorted(slots), len(clock) - 1).reshape(-1, 24))
+        keys = [((day.month, day.day), WEEKDAYS[day.weekday()]) for day in dates]
+        for start, row in zip(range(0, len(design), 24), design.iloc[::24].itertuples(), strict=True):
+            key = (row.month, row.day), row.day_type
+            if key in keys[: len(dates)]:
+                raise InputError(
+                    f"The model sizes its plant on a {row.day_type}, day {row.day} of month {row.month}, which is "
+                    "also a day of the study, so the plant would resize with the schedules. Start that "
+                    "sizing period on a SummerDesignDay or WinterDesignDay."
+                )
+            keys.append(key)
+            positions.append(len(clock) + start + np.roll(np.arange(24), row.dst))
+        return cls(keys, np.array(positions))
+
+    def objects(self, name: str, hourly: np.ndarray, design: np.ndarray, extremes: tuple[float, float]) -> str:
+        """The IDF text of one schedule.
+
+        Some sizing reads a schedule's lowest and highest value of the year. `extremes` pins them, on a
+        day type that never occurs, so that they are the same whatever the hourly values.
+        """
+        rows = np.concatenate([hourly, design])[self.positions].round(5).tolist()
+        calendar: dict[Date, dict[str, Day]] = defaultdict(dict)
+        calendar[DATES[0]]["CustomDay2"] = (round(extremes[0], 5),) * 12 + (round(extremes[1], 5),) * 12
+        for (date, day_type), row in zip(self.keys, rows, strict=True):
+            calendar[date][day_type] = tuple(row)
+
+        spans = [_Span(DATES[0], DATES[0], {})]
+        for date in DATES:
+            if any(spans[-1].days.get(day_type, day) != day for day_type, day in calendar[date].items()):
+                spans.append(_Span(date, date, {}))
+            spans[-1].last = date
+            spans[-1].days |= calendar[date]
+        return "\n".join((_year if len(spans) <= MOST_WEEKS else _compact)(name, spans)) + "\n\n"
+
+
+def _fallback(span: _Span) -> Day:
+    """The day for day types that do not occur in a span."""
+    return next(span.days[day_type] for day_type in DAY_TYPES if day_type in span.days)
+
+
+def _year(name: str, spans: list[_Span]) -> Iterator[str]:
+    """Day, week and year objects, which every editor can open."""
+    names: dict[Day, str] = {}
+    weeks = []
+    for span in spans:
+        week = f"{name} {span.first[0]:02}-{span.first[1]:02}"
+        days = [span.days.get(day_type) or _fallback(span) for day_type in DAY_TYPES]
+        for day_type, day in zip(DAY_TYPES, days, strict=True):
+            if day not in names:
+                names[day] = f"{week} {day_type}"
+                yield f"Schedule:Day:Hourly,{names[day]},{LIMITS_NAME},{','.join(map(str, day))};"
+        yield f"Schedule:Week:Daily,{week},{','.join(names[day] for day in days)};"
+        weeks.append(",".join(map(str, (week, *span.first, *span.last))))
+    yield ",\n  ".join([f"Schedule:Year,{name},{LIMITS_NAME}", *weeks]) + ";"
+
+
+def _compact(name: str, spans: list[_Span]) -> Iterator[str]:
+    """One long object, for periods that need more weeks than a Schedule:Year holds."""
+    lines = [f"Schedule:Compact,{name},{LIMITS_NAME}"]
+    for span in spans:
+        lines.append(f"Through: {span.last[0]}/{span.last[1]}")
+        for day_type, day in [*span.days.items(), ("AllOtherDays", _fallback(span))]:
+            changes = (hour for hour in range(24) if hour == 23 or day[hour + 1] != day[hour])
+            lines.append(f"For: {day_type}," + ",".join(f"Until: {hour + 1}:00,{day[hour]}" for hour in changes))
+    yield ",\n  ".join(lines) + ";"

@@ -1,0 +1,49 @@
+"""TOML files checked against a pydantic model, with errors in the user's terms."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from hybrid.errors import InputError, suggestion
+from hybrid.inputs.text import read_text
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f'the key "{key}" is not known. {suggestion(key, cls.model_fields)}')
+        return data
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def read_settings(path: Path, kind: type[S], *, newest_format: int) -> S:
+    try:
+        data = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: this is not valid TOML: {error}.") from None
+    if (found := data.pop("format", 1)) not in range(1, newest_format + 1):
+        raise InputError(f"{path}: format {found!r} is not one that this release reads. Upgrade hybrid.")
+    try:
+        return kind.model_validate(data)
+    except ValidationError as error:
+        raise InputError("\n".join(f"{path}: {_explain(problem)}" for problem in error.errors()[:5])) from None
+
+
+def _explain(problem: Any) -> str:
+    place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in problem["loc"])
+    if problem["type"] == "missing":
+        return f"{place} is missing."
+    if problem["type"] == "value_error":
+        cause = str(problem["ctx"]["error"])
+    else:
+        cause = f"{problem['msg'].replace('Input', 'it')}, not {problem['input']!r}."
+    return f"{place}: {cause}" if place else cause

@@ -1,0 +1,141 @@
+"""The study file, `study.toml`."""
+
+import datetime as dt
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import available_timezones
+
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, field_validator, model_validator
+
+from hybrid.errors import InputError, suggestion
+from hybrid.inputs.calendar import Calendar, country_of, public_holidays
+from hybrid.inputs.meters import Layout
+from hybrid.inputs.settings import Settings, read_settings
+from hybrid.inputs.timestamps import Clock
+
+FORMAT = 1
+FILE_NAME = "study.toml"
+
+
+def known_timezone(name: str) -> str:
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if name.lower() not in zones:
+        near = suggestion(name, zones.values())
+        raise ValueError(f'"{name}" is not a time zone. {near if near.endswith("?") else "Write it like Europe/Oslo."}')
+    return zones[name.lower()]
+
+
+def _known_region(region: str) -> str:
+    try:
+        public_holidays(region)
+    except NotImplementedError:
+        raise ValueError(f'there are no holidays for "{region}". Write it like "US", "DE-BY" or "none".') from None
+    return region
+
+
+class MeterFile(Settings):
+    file: str
+    simulated: bool = False
+    clock: Clock | None = None
+    stamps: Literal["start", "end"] | None = None
+    day_first: bool | None = None
+    decimal: Literal[".", ","] | None = None
+
+    def layout(self) -> Layout:
+        return Layout(**self.model_dump(exclude={"file", "simulated"}))
+
+
+class Dates(Settings):
+    """A first and a last day, both included and both optional."""
+
+    start: dt.date | None = None
+    end: dt.date | None = None
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.start and self.end and self.end < self.start:
+            raise ValueError(f"end ({self.end}) is before start ({self.start}).")
+        return self
+
+
+class Installed(Settings):
+    lighting_kw: PositiveFloat | None = None
+    equipment_kw: PositiveFloat | None = None
+
+
+class Hvac(Settings):
+    heating_setback_k: float = Field(5, ge=0, le=20)
+    cooling_setback_k: float = Field(3, ge=0, le=20)
+    ventilation: Literal["auto", "in_use", "full"] = "auto"
+
+
+class AugmentationSettings(Settings):
+    levels: tuple[Annotated[float, Field(gt=0, le=1)], ...] = (0.3, 0.6, 0.9)
+
+    @field_validator("levels")
+    @classmethod
+    def _enough(cls, levels: tuple[float, ...]) -> tuple[float, ...]:
+        if not 2 <= len(set(levels)) == len(levels) <= 6:
+            raise ValueError("give 2 to 6 different levels.")
+        return tuple(sorted(levels))
+
+
+class TrainingSettings(Settings):
+    seed: int = Field(0, ge=0, lt=2**32)
+    particles: int = Field(8, ge=2, le=200)
+    iterations: int = Field(8, ge=1, le=500)
+
+
+class SimulationSettings(Settings):
+    workers: PositiveInt | None = None
+    time_limit_s: PositiveFloat = 3600
+
+
+class StudySettings(Settings):
+    name: str | None = None
+    model: str
+    weather: str
+    timezone: Annotated[str, AfterValidator(known_timezone)]
+    holidays: Annotated[str, AfterValidator(_known_region)] | None = None
+    closed: tuple[dt.date, ...] = ()
+    meters: list[MeterFile] = Field(min_length=1)
+    period: Dates = Dates()
+    installed: Installed = Installed()
+    hvac: Hvac = Hvac()
+    augmentation: AugmentationSettings = AugmentationSettings()
+    training: TrainingSettings = TrainingSettings()
+    simulation: SimulationSettings = SimulationSettings()
+
+    @field_validator("meters", mode="before")
+    @classmethod
+    def _plain_file_names(cls, meters: Any) -> Any:
+        entries = meters if isinstance(meters, list) else [meters]
+        return [{"file": entry} if isinstance(entry, str) else entry for entry in entries]
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    settings: StudySettings
+
+    @property
+    def name(self) -> str:
+        return self.settings.name or self.folder.resolve().name
+
+    @property
+    def calendar(self) -> Calendar:
+        settings = self.settings
+        return Calendar(settings.timezone, settings.holidays or country_of(settings.timezone), settings.closed)
+
+    @property
+    def readings_simulated(self) -> bool:
+        return any(meter.simulated for meter in self.settings.meters)
+
+
+def read_study(folder: Path) -> Study:
+    """The study in a folder; the path of its study.toml will do too."""
+    folder = folder.parent if folder.name == FILE_NAME else folder
+    if not (folder / FILE_NAME).exists():
+        raise InputError(f"{folder / FILE_NAME}: there is no such file. Make a study with: hybrid init DIR")
+    return Study(folder, read_settings(folder / FILE_NAME, StudySettings, newest_format=FORMAT))
