@@ -64,7 +64,7 @@ Lights, Ceiling lights, Offices, Lights on, Watts/Area, , 9, , 0, 0.4, 0.2;
 ElectricEquipment, Plug loads, Offices, Plugs on, Watts/Area, , 13, , 0, 0.4;
 ZoneInfiltration:DesignFlowRate, Leaks, Offices, Always, AirChanges/Hour, , , , 0.2;
 Exterior:Lights, Car park, Always, 1200, AstronomicalClock;
-WaterHeater:Mixed, Hot water, 0.4, Tank temperature, 2, 80, Cycle, 20000, 0, , , NaturalGas, 0.8, , 20,
+WaterHeater:Mixed, Hot water, 0.4, Tank temperature, 2, 80, Modulate, 20000, 0, , , NaturalGas, 0.8, , 20,
   NaturalGas, 0.8, 0, NaturalGas, 0, Schedule, Plant room temperature, , , 4, , 4, , 0.00002, Staff present;
 HVACTemplate:Thermostat, Office thermostat, Heating set point, , Cooling set point;
 HVACTemplate:Plant:ChilledWaterLoop, Chilled water, , Intermittent, , , , 7, VariablePrimaryNoSecondary;

@@ -67,9 +67,9 @@ class Model:
         return parse(self.text(), self.files)
 
 
-def load(path: Path) -> Model:
-    """Read a user's model, with HVAC templates expanded and referenced files gathered."""
-    model = parse(read_text(path))
+def load(path: Path, *, text: str | None = None) -> Model:
+    """Read a user's model, or `text` in its place, with HVAC templates expanded and referenced files gathered."""
+    model = parse(text or read_text(path))
     for version in model.objects("Version"):
         found = str(version.Version_Identifier)
         if found.split(".")[:2] != engine.VERSION_TEXT.split(".")[:2]:

@@ -58,7 +58,7 @@ def read_meters(path: Path, timezone: str, layout: Layout | None = None) -> Read
     # Some exports keep an empty row for the hour that clocks skip, which says nothing about the clock.
     read = values.notna().any(axis=1)
     interval = _interval(table, stamps)
-    wall = stamps.wall - interval * _stamped_at_end(table, stamps, interval, layout)
+    wall = stamps.wall - interval * int(_stamped_at_end(table, stamps, interval, layout))
     try:
         starts, clock_notes = place(wall[read], stamps.offset[read], timezone, layout.clock)
     except InputError as error:

@@ -21,9 +21,9 @@ class Output:
     warnings: int
     severe: list[str]
 
-    def sizes(self) -> dict[str, float]:
-        """Every flow rate and capacity that EnergyPlus sized."""
-        return {", ".join(row[:-1]): float(row[-1]) for row in self.tables.get("Component Sizing Information", [])}
+    def sizes(self) -> dict[str, str]:
+        """Every flow rate and capacity that EnergyPlus sized, as it prints them."""
+        return {", ".join(row[:-1]): row[-1] for row in self.tables.get("Component Sizing Information", [])}
 
 
 def read_output(folder: Path) -> Output:

@@ -1,0 +1,3 @@
+from hybrid.cli import app
+
+app(prog_name="hybrid")

@@ -1,0 +1,1 @@
+"""Calibrate a model's schedules to meter readings, and judge the result."""

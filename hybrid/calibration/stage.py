@@ -1,0 +1,148 @@
+"""The calibration stage: survey the model, write the metered schedules into it, and judge it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from hybrid.building.driven import DrivenModel, Ventilation, Wiring
+from hybrid.building.outputs import end_uses, end_uses_present
+from hybrid.building.survey import Survey, read_survey, survey_text
+from hybrid.calibration.operation import Source, usual_operation
+from hybrid.calibration.verdict import MeterFit, judge, misfit
+from hybrid.calibration.weeks import HELD_OUT, week_folds
+from hybrid.errors import InputError
+from hybrid.events import Note
+from hybrid.inputs.calendar import holidays_as_days_off
+from hybrid.inputs.meters import ENERGY
+from hybrid.simulation.batch import Batch
+from hybrid.simulation.output import Output
+from hybrid.site_data import Site
+from hybrid.study import StudySettings
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """All tables have a row for every hour of the period, in local standard time."""
+
+    readings: pd.DataFrame
+    before: pd.DataFrame
+    """Energy of the model as it stood."""
+    after: pd.DataFrame
+    """Energy of the calibrated model."""
+    own_operation: pd.DataFrame
+    operation: pd.DataFrame
+    """Usual operation, which drives the calibrated model."""
+    sources: dict[str, Source]
+    conditions: pd.DataFrame
+    """Weather, and the civil `date`, `hour` and `day_type`."""
+    survey: Survey
+    wiring: Wiring
+    sizes: dict[str, str]
+    simulations: int
+    notes: list[Note]
+
+    @cached_property
+    def folds(self) -> pd.Series:
+        return week_folds(self.readings)
+
+    @cached_property
+    def meters(self) -> dict[str, MeterFit]:
+        return judge(self.readings, self.before, self.after, self.folds == HELD_OUT)
+
+    @property
+    def passes(self) -> bool | None:
+        """Whether all that the model had to predict meets Guideline 14; None if that is nothing."""
+        checks = [fit.passes for meter in self.meters.values() for fit in meter.checks.values()]
+        return all(checks) if checks else None
+
+    def driven_model(self, site: Site) -> DrivenModel:
+        return DrivenModel(site.model, self.survey, site.days, self.wiring)
+
+
+def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
+    job = site.job("model as it stands", survey_text(site.model))
+    (first,) = batch.run([job], count=1, label="Model as it stands")
+    _check_meters(site.readings, first, settings.model)
+    survey = read_survey(first.hourly, first.design, first.tables, site.hours)
+    before = end_uses(first.hourly, site.hours)
+
+    installed_kw, notes = _installed_power(site.readings, survey, settings)
+    setback_k = {"heating": settings.hvac.heating_setback_k, "cooling": settings.hvac.cooling_setback_k}
+    choices: list[Ventilation] = ["in_use", "full"]
+    choices = [choice for choice in choices if settings.hvac.ventilation in (choice, "auto")]
+    wiring = Wiring(installed_kw=installed_kw, setback_k=setback_k, ventilation=choices[0])
+    wirings = [replace(wiring, ventilation=choice) for choice in choices]
+    models = [DrivenModel(site.model, survey, site.days, wiring) for wiring in wirings]
+
+    own = before[["lighting_kwh", "equipment_kwh"]].assign(
+        hvac_in_use=models[0].own_plant_hours(), occupancy=survey.share("occupancy")
+    )
+    assumed = own.apply(holidays_as_days_off, days=site.days)
+    for load, kw in installed_kw.items():
+        assumed[f"{load}_kwh"] *= kw / (survey.installed(load) or 1)
+    held_out = week_folds(site.readings) == HELD_OUT
+    operation, sources = usual_operation(site.readings, assumed, site.days, held_out)
+
+    if "hvac_in_use" not in site.readings:
+        # The share is only ever 0 or 1, so the readings cannot tell the two ways of ventilating apart.
+        models = models[:1]
+    jobs = [site.job(f"calibrated model {n}", model.text(operation)) for n, model in enumerate(models, start=1)]
+    runs = batch.run(jobs, count=len(jobs), label="Calibrated schedules")
+    energies = [end_uses(run.hourly, site.hours) for run in runs]
+    best = min(range(len(runs)), key=lambda n: misfit(site.readings[~held_out], energies[n]))
+    return Calibration(
+        readings=site.readings,
+        before=before,
+        after=energies[best],
+        own_operation=own,
+        operation=operation,
+        sources=sources,
+        conditions=site.weather.hourly.join(site.days),
+        survey=survey,
+        wiring=wirings[best],
+        sizes=runs[best].sizes(),
+        simulations=1 + len(runs),
+        notes=site.notes + notes + _model_notes(models[best], runs[best], setback_k),
+    )
+
+
+def _check_meters(readings: pd.DataFrame, run: Output, model_name: str) -> None:
+    """EnergyPlus only warns about a meter that a model lacks."""
+    present = end_uses_present(run.hourly)
+    for name in ENERGY:
+        if name in readings and name not in present and readings[name].sum() > 0:
+            raise InputError(
+                f"{model_name}: there are readings of {name}, but the model has no such meter. It has "
+                f"{', '.join(present) or 'none'}. Add that use to the model, or remove the column."
+            )
+
+
+def _installed_power(
+    readings: pd.DataFrame, survey: Survey, settings: StudySettings
+) -> tuple[dict[str, float], list[Note]]:
+    installed_kw, notes = {}, []
+    for load, stated_kw in (("lighting", settings.installed.lighting_kw), ("equipment", settings.installed.equipment_kw)):
+        own_kw = survey.installed(load)
+        installed_kw[load] = stated_kw or own_kw
+        peak_kw = float(readings[f"{load}_kwh"].max()) if f"{load}_kwh" in readings else 0
+        if not own_kw and (stated_kw or peak_kw):
+            raise InputError(f"{settings.model}: the model has no installed {load} power to calibrate. Give it some.")
+        if peak_kw > installed_kw[load]:
+            text = f"Installed {load} power was raised from {installed_kw[load]:.1f} to {peak_kw:.1f} kW, the meter's peak."
+            notes.append(Note("installed_power_raised", text))
+            installed_kw[load] = peak_kw
+    return installed_kw, notes
+
+
+def _model_notes(model: DrivenModel, run: Output, setback_k: dict[str, float]) -> list[Note]:
+    notes = [
+        Note("stated_setback", f"The model has no {role} set-back, so area out of use is set back by {setback_k[role]:g} K.")
+        for role in model.stated_setbacks()
+    ]
+    if not model.has_thermostats():
+        notes.append(Note("no_thermostats", "The model has no heating or cooling thermostat for the HVAC share to move."))
+    if run.severe:
+        text = f"EnergyPlus finished with {len(run.severe)} kinds of severe error. The first: {run.severe[0]}"
+        notes.append(Note("severe_errors", text))
+    return notes

@@ -1,0 +1,67 @@
+"""Guideline 14 figures for each meter, and a verdict that rests only on what the model had to predict."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from hybrid.inputs.meters import ENERGY
+from hybrid.metrics import Fit, guideline14
+
+SUB_METERS = ("lighting_kwh", "equipment_kwh")
+REST = "electricity_rest_kwh"
+
+
+@dataclass(frozen=True)
+class MeterFit:
+    before: dict[str, Fit]
+    after: dict[str, Fit]
+    held_out: dict[str, Fit]
+    predicted: bool
+    """False if all or part of this meter went into the schedules, which then match it by construction."""
+
+    @property
+    def checks(self) -> dict[str, Fit]:
+        """The figures that count: months after calibration, and hours that were held out."""
+        found = {"monthly": self.after.get("monthly"), "hourly": self.held_out.get("hourly")}
+        return {resolution: fit for resolution, fit in found.items() if fit and self.predicted}
+
+
+def comparable(energy: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
+    """The metered columns of `energy`, and the electricity that is left without the sub-metered loads."""
+    table = energy[[name for name in ENERGY if name in readings]]
+    loads = [name for name in SUB_METERS if name in readings]
+    if loads and "electricity_kwh" in readings:
+        table[REST] = table["electricity_kwh"] - table[loads].sum(axis=1, skipna=False)
+    return table
+
+
+def is_predicted(name: str, measured: pd.DataFrame) -> bool:
+    return name not in SUB_METERS and not (name == "electricity_kwh" and REST in measured)
+
+
+def judge(readings: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame, held_out: pd.Series) -> dict[str, MeterFit]:
+    measured, before, after = (comparable(table, readings) for table in (readings, before, after))
+
+    def fits(metered: pd.Series, simulated: pd.Series, *, monthly: bool = True) -> dict[str, Fit]:
+        found = {
+            "hourly": guideline14(metered, simulated, "hourly"),
+            "monthly": guideline14(metered, simulated, "monthly") if monthly else None,
+        }
+        return {resolution: fit for resolution, fit in found.items() if fit}
+
+    return {
+        name.removesuffix("_kwh"): MeterFit(
+            before=fits(metered, before[name]),
+            after=fits(metered, after[name]),
+            held_out={} if name in SUB_METERS else fits(metered[held_out], after[name], monthly=False),
+            predicted=is_predicted(name, measured),
+        )
+        for name, metered in measured.items()
+    }
+
+
+def misfit(readings: pd.DataFrame, simulated: pd.DataFrame) -> float:
+    """One figure to choose between models: the sum of the predicted meters' hourly CV(RMSE)."""
+    measured, simulated = comparable(readings, readings), comparable(simulated, readings)
+    fits = (guideline14(measured[name], simulated[name], "hourly") for name in measured if is_predicted(name, measured))
+    return sum(fit.cv_rmse for fit in fits if fit)

@@ -1,0 +1,1 @@
+"""Results as one HTML page. Nothing here works out a result."""

@@ -1,0 +1,129 @@
+"""Replace results only when a whole command has succeeded.
+
+Each stage writes into a folder of its own under `.hybrid/`, where finished work survives a later failure.
+`publish` then moves the files into `results/`. A manifest lists each stage's files with their hashes, so
+a file that was edited, damaged or left half-moved makes its stage run again.
+"""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import perf_counter
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel
+
+from hybrid.errors import InputError
+
+FORMAT = 1
+MANIFEST = "stages/manifest.json"
+
+
+class Entry(BaseModel):
+    key: str
+    """A hash of all that went into the stage."""
+    seconds: float
+    files: dict[str, str]
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    stages: dict[str, Entry] = {}
+
+
+def fingerprint(*parts: object) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(hashlib.sha256(part if isinstance(part, bytes) else repr(part).encode()).digest())
+    return digest.hexdigest()
+
+
+class Store:
+    def __init__(self, study_folder: Path) -> None:
+        self.results, self._drafts = study_folder / "results", study_folder / ".hybrid"
+        self._published = Manifest()
+        self._current: dict[str, tuple[Path, Entry]] = {}
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self._drafts.mkdir(exist_ok=True)
+        try:
+            with FileLock(self._drafts / "lock", timeout=0):
+                self._published = _read_manifest(self.results)
+                yield
+        except Timeout:
+            raise InputError(f"{self.results.parent}: another command is working on this study. Wait for it.") from None
+
+    def find(self, stage: str, key: str) -> Path | None:
+        """The folder that holds this stage's whole result for these inputs, if one does."""
+        draft = self._drafts / stage
+        for folder, manifest in ((self.results, self._published), (draft, _read_manifest(draft))):
+            entry = manifest.stages.get(stage)
+            if entry and entry.key == key and all(_hash(folder / name) == each for name, each in entry.files.items()):
+                self._current[stage] = folder, entry
+                return folder
+        return None
+
+    def make(self, stage: str, key: str, write: Callable[[Path], None]) -> Path:
+        draft = self._drafts / stage
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        start = perf_counter()
+        write(draft)
+        files = {path.relative_to(draft).as_posix(): _hash(path) for path in draft.rglob("*") if path.is_file()}
+        entry = Entry(key=key, seconds=perf_counter() - start, files=files)
+        _write_manifest(draft, Manifest(stages={stage: entry}))
+        self._current[stage] = draft, entry
+        return draft
+
+    def seconds(self) -> dict[str, float]:
+        """How long each stage took when it last ran."""
+        return {stage: round(entry.seconds, 2) for stage, (_, entry) in self._current.items()}
+
+    def publish(self) -> None:
+        """Make `results/` hold the stages found or made. Outdated files go; files of the user's own stay."""
+        manifest = Manifest(stages={stage: entry for stage, (_, entry) in self._current.items()})
+        moves = {
+            name: folder for folder, entry in self._current.values() if folder != self.results for name in entry.files
+        }
+        # A file that is open in a spreadsheet cannot be replaced. Find that out before any is.
+        for name in moves:
+            if (self.results / name).exists():
+                (self.results / name).open("ab").close()
+        for name, folder in moves.items():
+            (self.results / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).replace(self.results / name)
+        kept = {name for entry in manifest.stages.values() for name in entry.files}
+        for entry in self._published.stages.values():
+            for name, digest in entry.files.items():
+                path = self.results / name
+                if name not in kept and path.resolve().is_relative_to(self.results.resolve()) and _hash(path) == digest:
+                    path.unlink()
+        if manifest != self._published:
+            _write_manifest(self.results, manifest)
+        for stage in self._current:
+            shutil.rmtree(self._drafts / stage, ignore_errors=True)
+
+
+def _hash(path: Path) -> str:
+    return fingerprint(path.read_bytes()) if path.is_file() else ""
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    try:
+        data = json.loads((folder / MANIFEST).read_bytes())
+        if data["format"] > FORMAT:
+            raise InputError(f"{folder}: these results were written by a newer release. Upgrade hybrid.")
+        return Manifest.model_validate(data)
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return Manifest()
+
+
+def _write_manifest(folder: Path, manifest: Manifest) -> None:
+    draft = (folder / MANIFEST).with_suffix(".partial")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    draft.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+    draft.replace(folder / MANIFEST)

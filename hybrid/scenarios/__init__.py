@@ -1,0 +1,1 @@
+"""What-if questions: scenario files, drivers files and their answers."""

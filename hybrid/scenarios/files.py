@@ -1,0 +1,86 @@
+"""Scenario files and drivers files, as changes to usual operation."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+import pandas as pd
+from pydantic import Field, model_validator
+
+from hybrid.drivers import DRIVERS
+from hybrid.errors import InputError
+from hybrid.inputs.settings import Settings, read_settings
+from hybrid.study import Dates
+
+FORMAT = 1
+
+Factor = Annotated[float, Field(ge=0, le=100)]
+Level = Annotated[float, Field(ge=0, le=1)]
+
+
+class Factors(Settings):
+    lighting: Factor | None = None
+    equipment: Factor | None = None
+    hvac: Factor | None = None
+
+
+class Levels(Settings):
+    lighting: Level | None = None
+    equipment: Level | None = None
+    hvac: Level | None = None
+
+
+class Scenario(Dates):
+    name: str = ""
+    scale: Factors = Factors()
+    level: Levels = Levels()
+
+    @model_validator(mode="after")
+    def _one_way_each(self) -> Self:
+        if both := self.scale.model_fields_set & self.level.model_fields_set:
+            raise ValueError(f"{min(both)} is under both [scale] and [level]. Keep one.")
+        return self
+
+    def applies(self, dates: pd.Series) -> pd.Series:
+        """Which hours it covers, given their civil dates."""
+        inside = dates.between(pd.Timestamp(self.start or dates.min()), pd.Timestamp(self.end or dates.max()))
+        # In summer time the period's last hour falls on the day after it.
+        first, last = dates.index[0].date(), dates.index[-1].date()
+        if (self.start or first) > last or (self.end or last) < first:
+            raise InputError(
+                f'The scenario "{self.name}" lies outside the study\'s period, {first} to {last}. '
+                "Change or remove its start and end."
+            )
+        return inside
+
+
+def read_scenario(path: Path) -> Scenario:
+    scenario = read_settings(path, Scenario, newest_format=FORMAT)
+    return scenario if scenario.name.strip() else scenario.model_copy(update={"name": path.stem})
+
+
+def read_scenarios(folder: Path) -> dict[str, Scenario]:
+    """The scenarios in a folder, by their files' stems."""
+    scenarios: dict[str, Scenario] = {}
+    for path in sorted(folder.glob("[!.]*.[tT][oO][mM][lL]")):
+        scenario = read_scenario(path)
+        if any(scenario.name == other.name for other in scenarios.values()):
+            raise InputError(f'{path}: another scenario is also named "{scenario.name}". Rename one.')
+        scenarios[path.stem] = scenario
+    return scenarios
+
+
+def checked_drivers(drivers: pd.DataFrame, hours: pd.DatetimeIndex, name: str) -> pd.DataFrame:
+    """The drivers' columns on the study's clock."""
+    if missing := [column for column in DRIVERS.values() if column not in drivers]:
+        raise InputError(f"{name}: drivers need the columns {', '.join(DRIVERS.values())}; {missing[0]} is missing.")
+    if getattr(drivers.index, "tz", None) is None or not drivers.index.is_unique:
+        raise InputError(f"{name}: the index must hold each hour's start once, with a time zone.")
+    drivers = drivers[list(DRIVERS.values())].tz_convert(hours.tz).sort_index().astype(float)
+    if (drivers < 0).any(axis=None) or (drivers["hvac_in_use"] > 1).any():
+        raise InputError(f"{name}: drivers cannot be negative, and hvac_in_use is a share from 0 to 1.")
+    if len(outside := drivers.index.difference(hours)):
+        raise InputError(
+            f"{name}: {len(outside)} timestamps, from {outside[0]:%Y-%m-%d %H:%M}, are not hours of the study's "
+            f"period ({hours[0]:%Y-%m-%d} to {hours[-1]:%Y-%m-%d}), so there is no weather for them."
+        )
+    return drivers

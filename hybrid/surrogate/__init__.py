@@ -1,0 +1,1 @@
+"""The predictor: support vector regression on simulated hours, corrected by the real ones."""
