@@ -19,7 +19,9 @@ ZONE = "America/Chicago"
 
 def main(data: Path, study: Path) -> None:
     if not study.exists():
-        hybrid.init(study, model="doe:medium_office", weather="tmy3:Chicago", meters=data / "history.csv", timezone=ZONE)
+        hybrid.init(
+            study, model="doe:medium_office", weather="tmy3:Chicago", meters=data / "history.csv", timezone=ZONE
+        )
     outcome = hybrid.run(study)
     runs = outcome.augmentation.runs
     print(f"Seconds: {outcome.seconds}. Different results: {runs['electricity_kwh'].nunique()} of {len(runs)}.")

@@ -16,7 +16,9 @@ def full_use(installed_kw: Mapping[str, float]) -> dict[str, float]:
 def scaled(usual: pd.DataFrame, factors: Mapping[str, float], installed_kw: Mapping[str, float]) -> pd.DataFrame:
     """Usual operation with every hour of a driver times one factor, capped at full use."""
     limits = full_use(installed_kw)
-    values = {DRIVERS[name]: (usual[DRIVERS[name]] * factor).clip(upper=limits[name]) for name, factor in factors.items()}
+    values = {
+        DRIVERS[name]: (usual[DRIVERS[name]] * factor).clip(upper=limits[name]) for name, factor in factors.items()
+    }
     return replaced(usual, pd.DataFrame(values, index=usual.index))
 
 

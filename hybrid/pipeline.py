@@ -176,7 +176,9 @@ class _Work:
             self.augmentation if "augment" in self._done else None,
             self.training if "train" in self._done else None,
             self.forecaster.usual if "train" in self._done else None,
-            {each.name: self.forecaster.answer(each) for each in self.scenarios.values()} if "train" in self._done else {},
+            {each.name: self.forecaster.answer(each) for each in self.scenarios.values()}
+            if "train" in self._done
+            else {},
             self.store.seconds(),
         )
 

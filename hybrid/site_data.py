@@ -86,7 +86,9 @@ def _sufficient(readings: pd.DataFrame, study: Study) -> tuple[pd.DataFrame, lis
             f"Calibration needs {LEAST_DAYS} (eight weeks)."
         )
     thin = days[days < LEAST_DAYS_PER_METER]
-    notes = [Note("meter_dropped", f"{name} has readings on only {n} days and was not used.") for name, n in thin.items()]
+    notes = [
+        Note("meter_dropped", f"{name} has readings on only {n} days and was not used.") for name, n in thin.items()
+    ]
     return readings.drop(columns=thin.index).dropna(how="all"), notes
 
 

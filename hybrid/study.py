@@ -65,8 +65,8 @@ class Installed(Settings):
 
 
 class Hvac(Settings):
-    heating_setback_k: float = Field(5, ge=0, le=20)
-    cooling_setback_k: float = Field(3, ge=0, le=20)
+    heating_setback_k: float = Field(default=5, ge=0, le=20)
+    cooling_setback_k: float = Field(default=3, ge=0, le=20)
     ventilation: Literal["auto", "in_use", "full"] = "auto"
 
 
@@ -82,9 +82,9 @@ class AugmentationSettings(Settings):
 
 
 class TrainingSettings(Settings):
-    seed: int = Field(0, ge=0, lt=2**32)
-    particles: int = Field(8, ge=2, le=200)
-    iterations: int = Field(8, ge=1, le=500)
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    particles: int = Field(default=8, ge=2, le=200)
+    iterations: int = Field(default=8, ge=1, le=500)
 
 
 class SimulationSettings(Settings):

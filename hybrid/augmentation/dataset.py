@@ -19,7 +19,10 @@ def merge(calibration: Calibration, runs: dict[str, pd.DataFrame]) -> pd.DataFra
     shared = calibration.conditions.drop(columns="date").assign(fold=calibration.folds)
     parts = [
         real.assign(source=REAL, run=METERED_RUN),
-        *(run.assign(filled=False, source=SIMULATED, run=name) for name, run in {CALIBRATED_RUN: calibrated, **runs}.items()),
+        *(
+            run.assign(filled=False, source=SIMULATED, run=name)
+            for name, run in {CALIBRATED_RUN: calibrated, **runs}.items()
+        ),
     ]
     columns = ["source", "run", *ENERGY, "hvac_in_use", "occupancy", "filled"]
     return pd.concat([part[columns].join(shared) for part in parts]).reset_index()

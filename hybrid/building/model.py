@@ -32,7 +32,9 @@ FILE_FIELDS = {
 class _Idf(IDF):
     """eppy keeps one dictionary per class; this one leaves the user's own `IDF` class alone."""
 
-    iddname = idd_info = block = None
+    iddname: Any = None
+    idd_info: Any = None
+    block: Any = None
 
 
 @dataclass

@@ -1,7 +1,9 @@
 """What each schedule does in a model, found from the fields that use it and never from its name."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from hashlib import sha256
 
 from eppy.bunch_subclass import EpBunch
 
@@ -48,12 +50,18 @@ ROLES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 
 @dataclass(frozen=True)
 class Use:
-    """One field that names a schedule. `schedule` is in capitals, and empty for a blank field."""
+    """One field that names a schedule. `schedule` is its `schedule_key`, and empty for a blank field."""
 
     role: str
     item: EpBunch
     field: str
     schedule: str
+
+
+def schedule_key(name: str) -> str:
+    """A name that EnergyPlus reports back unchanged. It garbles accents, and reads some signs as patterns."""
+    plain = re.fullmatch(r"[\w -]*", name, re.ASCII)
+    return name.upper() if plain else "HYBRID " + sha256(name.upper().encode()).hexdigest()[:16].upper()
 
 
 def schedule_uses(model: Model) -> Iterator[Use]:
@@ -64,4 +72,4 @@ def schedule_uses(model: Model) -> Iterator[Use]:
                 is_schedule = "ScheduleNames" in info.get("object-list", ())
                 if is_schedule and name.startswith(prefixes) and (id(item), name) not in claimed:
                     claimed.add((id(item), name))
-                    yield Use(role, item, name, str(item[name]).upper())
+                    yield Use(role, item, name, schedule_key(str(item[name])))

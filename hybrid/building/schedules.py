@@ -49,9 +49,18 @@ class Timetable:
         slots = pd.date_range(dates[0], periods=24 * len(dates), freq="h")
         positions = list(np.minimum(clock.searchsorted(slots), len(clock) - 1).reshape(-1, 24))
         keys = [((day.month, day.day), WEEKDAYS[day.weekday()]) for day in dates]
+        if dst.iloc[-1]:
+            # The last hour reads tomorrow's date, but the engine has no tomorrow and keeps today's weekday.
+            (date, _), row = keys.pop(), positions.pop()
+            if (key := (date, keys[-1][1])) in keys:
+                positions[keys.index(key)][0] = row[0]
+            else:
+                keys.append(key)
+                positions.append(row)
+        study_keys = set(keys)
         for start, row in zip(range(0, len(design), 24), design.iloc[::24].itertuples(), strict=True):
             key = (row.month, row.day), row.day_type
-            if key in keys[: len(dates)]:
+            if key in study_keys:
                 raise InputError(
                     f"The model sizes its plant on a {row.day_type}, day {row.day} of month {row.month}, which is "
                     "also a day of the study, so the plant would resize with the schedules. Start that "

@@ -21,7 +21,7 @@ SUFFIX = ",SCHEDULE VALUE"
 @dataclass(frozen=True)
 class Survey:
     schedules: pd.DataFrame
-    """Hourly values by schedule name, and `dst`: 1 where the engine reads schedules an hour ahead."""
+    """Hourly values by `schedule_key`, and `dst`: 1 where the engine reads schedules an hour ahead."""
     design: pd.DataFrame
     """The same on the sizing periods, with their `month`, `day`, `hour` and `day_type`."""
     loads: dict[str, dict[str, float]]
@@ -65,7 +65,11 @@ class Survey:
 def survey_text(model: Model) -> str:
     """The model as it stands, made to report what `read_survey` needs."""
     model = model.copy()
-    outputs.report_only(model, sorted({use.schedule for use in schedule_uses(model)} - {""}))
+    keys = {str(use.item[use.field]).upper(): use.schedule for use in schedule_uses(model) if use.schedule}
+    if renamed := {name: key for name, key in keys.items() if name != key}:
+        for item in model.objects("*"):
+            item.obj[1:] = [renamed.get(str(value).upper(), value) for value in item.obj[1:]]
+    outputs.report_only(model, sorted(keys.values()))
     simulate_sizing_periods(model, on=True)
     return model.text()
 

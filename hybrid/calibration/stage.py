@@ -9,16 +9,20 @@ from hybrid.building.driven import DrivenModel, Ventilation, Wiring
 from hybrid.building.outputs import end_uses, end_uses_present
 from hybrid.building.survey import Survey, read_survey, survey_text
 from hybrid.calibration.operation import Source, usual_operation
-from hybrid.calibration.verdict import MeterFit, judge, misfit
+from hybrid.calibration.verdict import MeterFit, judge, shape_misfit
 from hybrid.calibration.weeks import HELD_OUT, week_folds
 from hybrid.errors import InputError
 from hybrid.events import Note
 from hybrid.inputs.calendar import holidays_as_days_off
+from hybrid.inputs.coverage import Coverage, coverage
 from hybrid.inputs.meters import ENERGY
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
 from hybrid.site_data import Site
 from hybrid.study import StudySettings
+
+MARGIN = 5
+"""Points of CV(RMSE) by which full ventilation must fit better. Less could as well be infiltration."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,10 @@ class Calibration:
     @cached_property
     def meters(self) -> dict[str, MeterFit]:
         return judge(self.readings, self.before, self.after, self.folds == HELD_OUT)
+
+    @property
+    def coverage(self) -> dict[str, Coverage]:
+        return {name: coverage(hourly) for name, hourly in self.readings.items()}
 
     @property
     def passes(self) -> bool | None:
@@ -90,7 +98,7 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     jobs = [site.job(f"calibrated model {n}", model.text(operation)) for n, model in enumerate(models, start=1)]
     runs = batch.run(jobs, count=len(jobs), label="Calibrated schedules")
     energies = [end_uses(run.hourly, site.hours) for run in runs]
-    best = min(range(len(runs)), key=lambda n: misfit(site.readings[~held_out], energies[n]))
+    best = min(range(len(runs)), key=lambda n: shape_misfit(site.readings[~held_out], energies[n]) + n * MARGIN)
     return Calibration(
         readings=site.readings,
         before=before,
@@ -122,14 +130,17 @@ def _installed_power(
     readings: pd.DataFrame, survey: Survey, settings: StudySettings
 ) -> tuple[dict[str, float], list[Note]]:
     installed_kw, notes = {}, []
-    for load, stated_kw in (("lighting", settings.installed.lighting_kw), ("equipment", settings.installed.equipment_kw)):
+    for load, stated_kw in (
+        ("lighting", settings.installed.lighting_kw),
+        ("equipment", settings.installed.equipment_kw),
+    ):
         own_kw = survey.installed(load)
         installed_kw[load] = stated_kw or own_kw
         peak_kw = float(readings[f"{load}_kwh"].max()) if f"{load}_kwh" in readings else 0
         if not own_kw and (stated_kw or peak_kw):
             raise InputError(f"{settings.model}: the model has no installed {load} power to calibrate. Give it some.")
         if peak_kw > installed_kw[load]:
-            text = f"Installed {load} power was raised from {installed_kw[load]:.1f} to {peak_kw:.1f} kW, the meter's peak."
+            text = f"Installed {load} power rose from {installed_kw[load]:.1f} to {peak_kw:.1f} kW, the meter's peak."
             notes.append(Note("installed_power_raised", text))
             installed_kw[load] = peak_kw
     return installed_kw, notes
@@ -137,11 +148,16 @@ def _installed_power(
 
 def _model_notes(model: DrivenModel, run: Output, setback_k: dict[str, float]) -> list[Note]:
     notes = [
-        Note("stated_setback", f"The model has no {role} set-back, so area out of use is set back by {setback_k[role]:g} K.")
+        Note(
+            "stated_setback",
+            f"The model has no {role} set-back, so area out of use is set back by {setback_k[role]:g} K.",
+        )
         for role in model.stated_setbacks()
     ]
     if not model.has_thermostats():
-        notes.append(Note("no_thermostats", "The model has no heating or cooling thermostat for the HVAC share to move."))
+        notes.append(
+            Note("no_thermostats", "The model has no heating or cooling thermostat for the HVAC share to move.")
+        )
     if run.severe:
         text = f"EnergyPlus finished with {len(run.severe)} kinds of severe error. The first: {run.severe[0]}"
         notes.append(Note("severe_errors", text))

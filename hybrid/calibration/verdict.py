@@ -1,11 +1,12 @@
 """Guideline 14 figures for each meter, and a verdict that rests only on what the model had to predict."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 import pandas as pd
 
 from hybrid.inputs.meters import ENERGY
-from hybrid.metrics import Fit, guideline14
+from hybrid.metrics import Fit, guideline14, paired
 
 SUB_METERS = ("lighting_kwh", "equipment_kwh")
 REST = "electricity_rest_kwh"
@@ -39,7 +40,9 @@ def is_predicted(name: str, measured: pd.DataFrame) -> bool:
     return name not in SUB_METERS and not (name == "electricity_kwh" and REST in measured)
 
 
-def judge(readings: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame, held_out: pd.Series) -> dict[str, MeterFit]:
+def judge(
+    readings: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame, held_out: pd.Series
+) -> dict[str, MeterFit]:
     measured, before, after = (comparable(table, readings) for table in (readings, before, after))
 
     def fits(metered: pd.Series, simulated: pd.Series, *, monthly: bool = True) -> dict[str, Fit]:
@@ -60,8 +63,12 @@ def judge(readings: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame, hel
     }
 
 
-def misfit(readings: pd.DataFrame, simulated: pd.DataFrame) -> float:
-    """One figure to choose between models: the sum of the predicted meters' hourly CV(RMSE)."""
+def shape_misfit(readings: pd.DataFrame, simulated: pd.DataFrame) -> float:
+    """One figure to choose between models: the mean of the predicted meters' hourly CV(RMSE).
+
+    Totals are matched first. A wrong efficiency must not decide for whichever model happens to offset it.
+    """
     measured, simulated = comparable(readings, readings), comparable(simulated, readings)
-    fits = (guideline14(measured[name], simulated[name], "hourly") for name in measured if is_predicted(name, measured))
-    return sum(fit.cv_rmse for fit in fits if fit)
+    pairs = (paired(measured[name], simulated[name]).T.to_numpy() for name in measured if is_predicted(name, measured))
+    fits = [guideline14(pd.Series(m), pd.Series(s * m.sum() / (s.sum() or 1)), "hourly") for m, s in pairs]
+    return fmean([fit.cv_rmse for fit in fits if fit] or [0])

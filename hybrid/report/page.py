@@ -1,1 +1,34 @@
-def render(o): return ""
+"""The report: one HTML file that works offline."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from hybrid.metrics import LIMITS
+from hybrid.report import charts, words
+from hybrid.results.outcome import Outcome
+
+
+def render(outcome: Outcome) -> str:
+    environment = Environment(
+        loader=PackageLoader("hybrid.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": words.number,
+        "capital": words.capital,
+        "name": words.name_of,
+        "day": lambda time: f"{time.day} {time:%B %Y}",
+    }
+    return environment.get_template("report.html").render(
+        outcome=outcome,
+        calibration=outcome.calibration,
+        summary=outcome.summary(),
+        measured="Simulated readings" if outcome.study.readings_simulated else "Measured",
+        limits=LIMITS,
+        charts=charts,
+        words=words,
+        plotly=get_plotlyjs(),
+    )

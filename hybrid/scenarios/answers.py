@@ -58,7 +58,9 @@ class Forecaster:
         applies = scenario.applies(calibration.conditions["date"])
         factors = scenario.scale.model_dump(exclude_none=True)
         factors |= factors_for(scenario.level.model_dump(exclude_none=True), self.typical_days)
-        operation = replaced(usual, scaled(usual, factors, calibration.wiring.installed_kw)[applies].drop(columns="occupancy"))
+        operation = replaced(
+            usual, scaled(usual, factors, calibration.wiring.installed_kw)[applies].drop(columns="occupancy")
+        )
         hourly = self._predict(operation)
 
         change = (hourly - self.usual)[applies]

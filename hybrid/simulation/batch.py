@@ -86,8 +86,11 @@ def _cluster(workers: int) -> Iterator[Any]:
             n_workers=1,
             threads_per_worker=workers,
             processes=False,
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            # Dask serves status pages even without a dashboard, by default on every interface.
+            dashboard_address="127.0.0.1:0",
+            worker_dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            dashboard=False,
             memory_limit=None,
             silence_logs=logging.CRITICAL,
         ) as cluster,

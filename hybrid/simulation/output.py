@@ -56,9 +56,7 @@ def _text(path: Path) -> str:
 
 def _read_eso(text: str) -> pd.DataFrame:
     dictionary, _, data = text.partition("End of Data Dictionary")
-    names = {
-        code: name.upper() for code, name in re.findall(r"^(\d+),1,(.*) \[.*\] !Hourly", dictionary, re.MULTILINE)
-    }
+    names = {code: name.upper() for code, name in re.findall(r"^(\d+),1,(.*) \[.*\] !Hourly", dictionary, re.MULTILINE)}
     columns: dict[str, list[str]] = {code: [] for code in names}
     stamps, environment = [], 0
     for line in data.splitlines():

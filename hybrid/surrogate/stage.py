@@ -132,10 +132,14 @@ class _Trainer:
             rows = plant_states(x)[state]
             rows |= not rows.any()
             weights = knot_weights(x[rows])
-            ratios = ((y[rows].to_numpy() @ weights + prior) / (modelled[rows].to_numpy() @ weights + prior)).clip(0, limit)
+            ratios = ((y[rows].to_numpy() @ weights + prior) / (modelled[rows].to_numpy() @ weights + prior)).clip(
+                0, limit
+            )
             key = f"{part}.{state}"
             predictor.ratios[key] = ratios.tolist()
-            predictor.models[f"{key}.gap"] = self._learn(f"{key}.gap", learner, y[rows] - modelled[rows] * (weights @ ratios))
+            predictor.models[f"{key}.gap"] = self._learn(
+                f"{key}.gap", learner, y[rows] - modelled[rows] * (weights @ ratios)
+            )
 
     def _learn(self, key: str, learner: Learner, y: pd.Series) -> Svr:
         x, data = self.x.loc[y.index], self.dataset.loc[y.index, ["source", "run", "fold"]]

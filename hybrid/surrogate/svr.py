@@ -47,7 +47,7 @@ def fit_svr(
     if not trend:
         design[:, count:] = 0
     penalty = np.eye(design.shape[1])
-    penalty[:count, :count] = _design(chosen, chosen)[:, :count] + 1e-4 * np.eye(count)
+    penalty[:count, :count] = _design(chosen, chosen)[:, :count] + 1e-7 * np.eye(count)
     weights = _minimise(design, target, penalty / (2 * c), epsilon)
     return Svr(centre, scale, chosen, weights * unit, np.asarray(offset))
 

@@ -10,7 +10,13 @@ OPTIONS = {"w": 0.6, "c1": 1.4, "c2": 1.6}
 
 
 def minimise(
-    cost: Callable[[np.ndarray], float], bounds: np.ndarray, start: np.ndarray, *, particles: int, iterations: int, seed: int
+    cost: Callable[[np.ndarray], float],
+    bounds: np.ndarray,
+    start: np.ndarray,
+    *,
+    particles: int,
+    iterations: int,
+    seed: int,
 ) -> tuple[np.ndarray, list[float]]:
     """The best position between the two rows of `bounds`, and the best cost after each iteration.
 
@@ -22,7 +28,9 @@ def minimise(
     with _contained(seed):
         from pyswarms.single import GlobalBestPSO
 
-        swarm = GlobalBestPSO(particles, len(start), OPTIONS, bounds=(low, high), bh_strategy="nearest", init_pos=positions)
+        swarm = GlobalBestPSO(
+            particles, len(start), OPTIONS, bounds=(low, high), bh_strategy="nearest", init_pos=positions
+        )
         # pyswarms draws first velocities from 0 to 1, which would send every particle the same way.
         swarm.swarm.velocity -= 0.5
         _, best = swarm.optimize(lambda all_: np.array([cost(each) for each in all_]), iterations, verbose=False)

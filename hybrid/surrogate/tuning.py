@@ -35,8 +35,16 @@ class Learner:
     def fit(self, x: pd.DataFrame, y: pd.Series, position: list[float], landmarks: int = LANDMARKS) -> Svr:
         c, epsilon, *reaches = 10 ** np.array(position)
         reach = np.where(np.isin(GROUPS, self.ignored), np.inf, reaches)[group_numbers(x.columns)]
-        options = {"landmarks": landmarks, "trend": self.trend, "seed": self.settings.seed}
-        return fit_svr(x.to_numpy(), y.to_numpy(), c=c, epsilon=epsilon, reach=reach, **options)
+        return fit_svr(
+            x.to_numpy(),
+            y.to_numpy(),
+            c=c,
+            epsilon=epsilon,
+            reach=reach,
+            landmarks=landmarks,
+            trend=self.trend,
+            seed=self.settings.seed,
+        )
 
     def search(self, x: pd.DataFrame, y: pd.Series, fitting: pd.Series, tuning: pd.Series) -> Search:
         """Tune on samples of the two sets of rows. With nothing to learn or to tune on, keep the start."""

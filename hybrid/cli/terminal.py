@@ -1,0 +1,49 @@
+"""Progress bars, warnings and errors in a terminal."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+
+from hybrid.errors import HybridError, HybridWarning
+from hybrid.events import Progress
+
+
+@contextmanager
+def reporting() -> Iterator[Progress]:
+    """Show progress on standard error, and turn the product's errors into a message and an exit status."""
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = (
+        rich.TextColumn("{task.description:<22}"),
+        rich.BarColumn(bar_width=30),
+        rich.MofNCompleteColumn(),
+        rich.TimeRemainingColumn(elapsed_when_finished=True),
+        rich.TextColumn("{task.fields[suffix]}"),
+    )
+    # Runs can be minutes apart, so the time left is estimated from all of them.
+    bars = rich.Progress(*columns, console=Console(stderr=True), speed_estimate_period=float("inf"))
+    tasks: dict[str, rich.TaskID] = {}
+
+    def show(label: str, done: int, total: int) -> None:
+        if label not in tasks:
+            bars.start()
+            tasks[label] = bars.add_task(label, total=total, suffix="")
+        bars.update(tasks[label], completed=done, suffix="left" if done < total else "")
+
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", HybridWarning)
+            try:
+                yield show
+            finally:
+                if tasks:
+                    bars.stop()
+    except HybridError as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(error.exit_status) from None
+    for warning in caught:
+        if warning.category is HybridWarning:
+            typer.echo(f"Warning: {warning.message}", err=True)

@@ -1,0 +1,54 @@
+import html
+import json
+import re
+
+import pandas as pd
+
+import hybrid
+
+
+def table(page, name):
+    body = re.search(rf'<table id="{name}".*?</table>', page, re.DOTALL)[0]
+    rows = [re.findall(r"<td.*?>(.*?)</td>", row, re.DOTALL) for row in body.split("<tr>")]
+    return [[html.unescape(re.sub("<.*?>", "", cell)) for cell in row] for row in rows if row]
+
+
+def test_the_rendered_figures_match_a_hand_calculation(outcome):
+    folder, page = outcome.study.folder, outcome.report.read_text(encoding="utf-8")
+    measured, simulated, usual, scenario = (
+        pd.read_csv(folder / name, index_col=0)
+        for name in (
+            "calibration/simulated_meters.csv",
+            "results/calibrated.csv",
+            "results/usual.csv",
+            "results/scenarios/full_use.csv",
+        )
+    )
+    error = (measured["hvac_kwh"] - simulated["hvac_kwh"]).dropna()
+    n, mean = len(error), measured["hvac_kwh"][error.index].mean()
+    nmbe, cv_rmse = 100 * error.sum() / (n - 1) / mean, 100 * ((error**2).sum() / (n - 1)) ** 0.5 / mean
+    fit = table(page, "fit")
+    hourly = fit[[row[0] for row in fit].index("HVAC electricity") + 1]
+    assert [hourly[1], *hourly[4:6]] == [f"{n:,}", f"{nmbe:+.1f}", f"{cv_rmse:.1f}"]
+
+    change = (scenario - usual)["electricity_kwh"].sum()
+    assert {row[0]: row[3] for row in table(page, "scenarios")}["Full use"] == f"{change:+,.0f}"
+    assert len(table(page, "runs")) == 27
+    assert table(page, "gaps")[0][3:] == [f"{n:,}", "30", "30"]
+
+
+def test_simulated_readings_are_never_called_measured(outcome):
+    page = outcome.report.read_text(encoding="utf-8")
+    assert "The meter readings in this study are simulated" in page
+    assert '"Measured"' not in page
+
+
+def test_the_page_loads_nothing_and_names_stay_text(finished_study):
+    name = "</title><img src=x onerror=alert(1)> {{ 7*7 }}"
+    (finished_study / "scenarios/odd.toml").write_text(f"name = {json.dumps(name)}")
+    study = finished_study / "study.toml"
+    study.write_text(study.read_text().replace("Fan-coil office (example)", name))
+    page = hybrid.run(finished_study).report.read_text(encoding="utf-8")
+    markup = re.sub(r"<script>.*?</script>", "", page, flags=re.DOTALL)
+    assert not re.search(r"<img|<script src|https?://", markup)
+    assert html.unescape(markup).count(name) == 5

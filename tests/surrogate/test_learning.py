@@ -1,0 +1,71 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.kernel_approximation import Nystroem
+from sklearn.svm import LinearSVR
+
+from hybrid.calibration.weeks import HELD_OUT
+from hybrid.surrogate.stage import _split_runs, _Trainer, train
+from hybrid.surrogate.svr import fit_svr
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_solver_agrees_with_scikit_learn(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(600, 3))
+    y = 5 + 3 * np.sin(x[:, 0]) + x[:, 1] * x[:, 2] + rng.normal(0, 0.3, 600)
+    ours = fit_svr(x, y, c=2, epsilon=0.2, reach=np.ones(3), landmarks=60, trend=False, seed=0)
+    mapped = Nystroem(gamma=0.5, n_components=60).fit(ours.landmarks).transform((x - x.mean(0)) / x.std(0))
+    theirs = LinearSVR(C=2, epsilon=0.2, loss="squared_epsilon_insensitive", dual=False, fit_intercept=False, tol=1e-8)
+    theirs.fit(mapped, (y - y.mean()) / y.std())
+    assert ours.predict(x) == pytest.approx(y.mean() + y.std() * theirs.predict(mapped), abs=0.03)
+
+
+def test_a_trend_carries_on_beyond_the_data_and_a_gap_fades():
+    x = np.linspace(0.3, 0.9, 500)[:, None]
+    trend, gap = (
+        fit_svr(x, 10 * x[:, 0], c=100, epsilon=0, reach=np.ones(1), landmarks=50, trend=each, seed=0)
+        for each in (True, False)
+    )
+    assert trend.predict(np.array([[0.1], [1.0]])) == pytest.approx([1, 10], abs=0.3)
+    assert gap.predict(np.array([[5.0]])) == pytest.approx([6])
+
+
+def test_the_swarm_leaves_logging_files_and_random_numbers_alone(tmp_path):
+    program = """
+import logging, numpy as np
+from hybrid.surrogate.swarm import minimise
+logging.basicConfig(); handlers = list(logging.root.handlers)
+np.random.seed(1); expected = np.random.rand(); np.random.seed(1)
+bounds = np.array([[-5.0, -5], [5, 5]])
+best, costs = minimise(lambda p: ((p - 1) ** 2).sum(), bounds, np.zeros(2), particles=10, iterations=30, seed=0)
+assert np.allclose(best, 1, atol=0.05) and logging.root.handlers == handlers and np.random.rand() == expected
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout + done.stderr, list(tmp_path.iterdir())) == (0, "", [])
+
+
+def test_the_same_seed_gives_the_predictor_that_was_stored(outcome):
+    again = train(outcome.augmentation.dataset, outcome.study.settings.training)
+    hours = outcome.calibration.operation.join(outcome.calibration.conditions)
+    assert again.predictor.predict(hours).to_numpy() == pytest.approx(outcome.usual.to_numpy(), abs=1e-6)
+
+
+def test_validation_is_on_whole_weeks_and_combinations_that_nothing_was_fitted_to(outcome):
+    dataset, settings = outcome.augmentation.dataset, outcome.study.settings.training
+    left_out, tuning = _split_runs(dataset.query("source == 'simulated'")["run"].unique().tolist(), settings.seed)
+    unseen = (dataset["fold"] == HELD_OUT) | dataset["run"].isin(left_out)
+    spoilt = dataset.copy()
+    spoilt.loc[unseen, ["electricity_kwh", "hvac_kwh", "gas_kwh"]] *= 7
+    hours = outcome.calibration.operation.join(outcome.calibration.conditions)
+    one, other = (_Trainer(each, settings, tuning, lambda: None).fit(~unseen) for each in (dataset, spoilt))
+    assert one.predict(hours).to_numpy() == pytest.approx(other.predict(hours).to_numpy())
+    assert outcome.training.validation["combinations"]["electricity"].n == len(left_out) * 2 * 168
+
+
+def test_held_out_errors_are_small_and_below_those_of_history_alone(outcome):
+    errors = {case: targets["electricity"].mre for case, targets in outcome.training.validation.items()}
+    assert errors["combinations"] < 6
+    assert errors["readings"] < min(7, errors["history_only"])
