@@ -31,11 +31,13 @@ def monthly(calibration: Calibration, column: str, measured_label: str) -> Figur
 
 
 def daily(calibration: Calibration, column: str, measured_label: str) -> Figure:
-    """Days with a gap are left open."""
+    """Mean power over each day's hours that have a reading. Days with under half of them are left open."""
     measured, _, after = _series(calibration, column)
-    span = slice(measured.first_valid_index(), measured.last_valid_index())
-    lines = (("Calibrated model", after, BLUE), (measured_label, measured, INK))
-    return _figure([_line(name, _by_day(kwh[span]), colour) for name, kwh, colour in lines], "kWh a day")
+    days = paired(measured, after).resample("D")
+    kw = days.mean().where(days.count() >= 12)
+    return _figure(
+        [_line("Calibrated model", kw["simulated"], BLUE), _line(measured_label, kw["measured"], INK)], "Mean kW"
+    )
 
 
 def held_out_week(calibration: Calibration, column: str, measured_label: str) -> Figure | None:
@@ -106,17 +108,17 @@ def scenario(answer: Answer, usual: pd.DataFrame) -> Figure:
         ("Scenario, from history alone", answer.history_only, ORANGE, "dot"),
     ]
     hours = usual.index[answer.applies]
-    traces = [_line(name, _by_day(kwh[hours]), *style) for name, kwh, *style in lines if kwh is not None]
+    traces = [
+        _line(name, kwh[hours].resample("D").sum(min_count=min(24, len(hours))), *style)
+        for name, kwh, *style in lines
+        if kwh is not None
+    ]
     return _figure(traces, "Electricity, kWh a day")
 
 
 def _series(calibration: Calibration, column: str) -> list[pd.Series]:
     tables = (calibration.readings, calibration.before, calibration.after)
     return [comparable(table, calibration.readings)[column] for table in tables]
-
-
-def _by_day(kwh: pd.Series) -> pd.Series:
-    return kwh.resample("D").sum(min_count=24)
 
 
 def _times(index: pd.Index) -> list[Any]:

@@ -65,7 +65,8 @@ class Forecaster:
 
         change = (hourly - self.usual)[applies]
         rest = change["electricity_kwh"] - change["lighting_kwh"] - change["equipment_kwh"]
-        half_width = Z_90 * np.hypot(self.training.response_error, self._model_error) * rest.abs().sum()
+        size = rest.resample("D").sum().abs().sum()
+        half_width = Z_90 * np.hypot(self.training.response_error, self._model_error) * size
         total = change["electricity_kwh"].sum()
         alone, usual_alone = self._from_history(operation), self._usual_from_history
         metered = calibration.readings.notna().any(axis=1).resample("MS").transform("any")

@@ -90,7 +90,6 @@ def _cluster(workers: int) -> Iterator[Any]:
             dashboard_address="127.0.0.1:0",
             worker_dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
-            dashboard=False,
             memory_limit=None,
             silence_logs=logging.CRITICAL,
         ) as cluster,

@@ -112,10 +112,15 @@ class _Trainer:
 
     def _fit_response(self, predictor: Predictor, part: str, y: pd.Series) -> None:
         learner = Learner(settings=self.settings, trend=True)
-        for state, rows in plant_states(self.x.loc[y.index]).items():
-            # A plant that never stops, or never runs, borrows the other state's hours.
-            key = f"{part}.{state}.response"
-            predictor.models[key] = self._learn(key, learner, y[rows] if rows.any() else y)
+        states = plant_states(self.x.loc[y.index])
+        fitted = {
+            state: self._learn(f"{part}.{state}.response", learner, y[rows])
+            for state, rows in states.items()
+            if rows.any()
+        }
+        for state in STATES:
+            # A plant that never stops, or never runs, borrows the other state's model.
+            predictor.models[f"{part}.{state}.response"] = fitted.get(state, next(iter(fitted.values())))
 
     def _fit_gap(self, predictor: Predictor, part: str, y: pd.Series) -> None:
         """The ratio carries a scenario's effect over to the meters. The gap is blind to the drivers' levels,
@@ -156,13 +161,13 @@ def _errors(true: pd.DataFrame, predicted: pd.DataFrame) -> dict[str, Errors]:
 
 
 def _response_error(true: pd.DataFrame, predicted: pd.DataFrame) -> float:
-    """Over runs: the error in the total change from the calibrated run, relative to the size of the change."""
+    """The error in each day's change from the calibrated run, relative to the size of those changes."""
 
     def change(energy: pd.DataFrame) -> pd.DataFrame:
         rest = energy["electricity_kwh"] - energy["lighting_kwh"] - energy["equipment_kwh"]
-        table = rest.groupby([true["timestamp"], true["run"]]).sum().unstack()
+        table = rest.groupby([true["timestamp"].dt.floor("D"), true["run"]]).sum().unstack()
         return table.sub(table.pop(CALIBRATED_RUN), axis=0)
 
     simulated = change(true)
-    size = np.linalg.norm(simulated.abs().sum())
-    return float(np.linalg.norm((change(predicted) - simulated).sum()) / size) if size else 0.0
+    size = simulated.abs().sum(axis=None)
+    return float((change(predicted) - simulated).abs().sum(axis=None) / size) if size else 0.0

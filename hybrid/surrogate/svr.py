@@ -4,11 +4,15 @@ The RBF kernel is spanned by a few hundred landmark rows (Nystroem's method), an
 epsilon-insensitive loss is minimised in the primal by Newton steps (Chapelle, 2007).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-NEWTON_STEPS = 6
+NEWTON_STEPS = 12
+BLOCK_ROWS = 8192
+"""The kernel is worked out for this many rows at a time, so memory does not grow with the study."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,8 @@ class Svr:
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         z = (x - self.centre) * self.scale
-        return self.offset + _design(z, self.landmarks) @ self.weights
+        blocks = np.array_split(z, len(z) // BLOCK_ROWS + 1)
+        return self.offset + np.concatenate([_design(block, self.landmarks) @ self.weights for block in blocks])
 
 
 def fit_svr(
@@ -43,12 +48,16 @@ def fit_svr(
     target = (y - offset) / (unit if unit > 1e-9 else 1)
 
     count = len(chosen)
-    design = _design(z, chosen)
-    if not trend:
-        design[:, count:] = 0
-    penalty = np.eye(design.shape[1])
+
+    @lru_cache(maxsize=1)
+    def block(start: int) -> np.ndarray:
+        design = _design(z[start : start + BLOCK_ROWS], chosen)
+        design[:, count:] *= trend
+        return design
+
+    penalty = np.eye(count + z.shape[1])
     penalty[:count, :count] = _design(chosen, chosen)[:, :count] + 1e-7 * np.eye(count)
-    weights = _minimise(design, target, penalty / (2 * c), epsilon)
+    weights = _minimise(block, target, penalty / (2 * c), epsilon)
     return Svr(centre, scale, chosen, weights * unit, np.asarray(offset))
 
 
@@ -64,24 +73,30 @@ def _design(z: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     return design
 
 
-def _minimise(design: np.ndarray, y: np.ndarray, penalty: np.ndarray, epsilon: float) -> np.ndarray:
-    """Each Newton step is a ridge fit to the rows outside the tube, which are the support vectors."""
+def _minimise(block: Callable[[int], np.ndarray], y: np.ndarray, penalty: np.ndarray, epsilon: float) -> np.ndarray:
+    """Each Newton step is a ridge fit to the rows outside the tube, which are the support vectors.
 
-    def cost(weights: np.ndarray, error: np.ndarray) -> float:
-        return float(weights @ penalty @ weights + (np.maximum(np.abs(error) - epsilon, 0) ** 2).sum())
-
-    hessian = design.T @ design + penalty
-    weights = np.linalg.solve(hessian, y @ design)
-    error, outside = y - design @ weights, np.ones(len(y), dtype=bool)
-    for _ in range(NEWTON_STEPS):
-        now = np.abs(error) > epsilon
-        joined, left = design[now & ~outside], design[outside & ~now]
-        hessian += joined.T @ joined - left.T @ left
-        outside = now
-        step = np.linalg.solve(hessian, (outside * (y - epsilon * np.sign(error))) @ design) - weights
-        change, before = design @ step, cost(weights, error)
-        after, length = min((cost(weights + t * step, error - t * change), t) for t in (0, 0.125, 0.25, 0.5, 1))
-        weights, error = weights + length * step, error - length * change
-        if after > 0.999 * before:
-            break
-    return weights
+    A step takes one pass over the rows. The first fits them all, as if there were no tube.
+    """
+    hessian, outside = penalty.copy(), np.zeros(len(y), dtype=bool)
+    best = weights = np.zeros(len(penalty))
+    least = np.inf
+    for step in range(NEWTON_STEPS):
+        cost, right = weights @ penalty @ weights, np.zeros(len(penalty))
+        for start in range(0, len(y), BLOCK_ROWS):
+            design, rows = block(start), slice(start, start + BLOCK_ROWS)
+            error = y[rows] - design @ weights
+            width = epsilon if step else 0
+            now = np.abs(error) >= width
+            joined, left = design[now & ~outside[rows]], design[outside[rows] & ~now]
+            hessian += joined.T @ joined - left.T @ left
+            right += (now * (y[rows] - width * np.sign(error))) @ design
+            cost += (np.maximum(np.abs(error) - epsilon, 0) ** 2).sum()
+            outside[rows] = now
+        if cost > least * 1.0001:
+            weights = (weights + best) / 2  # The step went too far.
+        elif step > 1 and cost > least * 0.999:
+            return weights
+        else:
+            best, least, weights = weights, cost, np.linalg.solve(hessian, right)
+    return best
