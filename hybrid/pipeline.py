@@ -11,14 +11,15 @@ from typing import TypeVar
 
 import pandas as pd
 
-from hybrid import __version__, engine
+from hybrid import __version__
 from hybrid.augmentation import stage as augmentation
 from hybrid.augmentation.stage import Augmentation
-from hybrid.building.model import load
+from hybrid.building.loading import load
 from hybrid.calibration import stage as calibration
 from hybrid.calibration.stage import Calibration
 from hybrid.errors import HybridWarning, InputError, file_errors
 from hybrid.events import Progress, silent
+from hybrid.inputs import references
 from hybrid.inputs.meters import read_meters, write_hourly
 from hybrid.inputs.text import read_bytes
 from hybrid.report.page import render
@@ -115,13 +116,14 @@ class _Work:
         self.batch = Batch(logs=study.folder / "logs", progress=progress, **settings.simulation.model_dump())
         self.scenarios = read_scenarios(study.folder / "scenarios")
         names = (*(meter.file for meter in settings.meters), settings.weather, settings.model)
-        self.inputs = [engine.locate(name, study.folder) for name in names]
+        self.inputs = [references.locate(name, study.folder) for name in names]
+        model = load(self.inputs[-1])
         key = fingerprint(
             __version__,
-            engine.VERSION,
             settings.model_dump_json(exclude={"name", "augmentation", "training", "simulation"}),
             *map(read_bytes, self.inputs),
-            *load(self.inputs[-1]).files.values(),
+            *model.files.values(),
+            model.engine.version,
         )
         self.keys = {"calibrate": key}
         self.keys["augment"] = fingerprint(key, settings.augmentation)

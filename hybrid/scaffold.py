@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hybrid import engine
 from hybrid.errors import InputError, file_errors
+from hybrid.inputs import references
 
 if TYPE_CHECKING:
     from eppy.modeleditor import IDF
@@ -78,7 +78,7 @@ def _example() -> dict[str, bytes]:
 
 
 def _own_study(model: "Location | IDF", weather: Location, meters: list[Location], timezone: str) -> dict[str, bytes]:
-    from hybrid.building.model import load
+    from hybrid.building.loading import load
     from hybrid.inputs.calendar import country_of
     from hybrid.inputs.text import read_bytes, read_text
     from hybrid.inputs.weather import read_epw
@@ -94,18 +94,18 @@ def _own_study(model: "Location | IDF", weather: Location, meters: list[Location
     }
 
     def copy(source: Location, subfolder: str) -> str:
-        if str(source).startswith(engine.REFERENCE_PREFIXES):
+        if str(source).startswith(references.PREFIXES):
             return str(source)
         name = f"{subfolder}/{Path(source).name}"
         name = f"{subfolder}/{len(files)}-{Path(source).name}" if name.lower() in map(str.lower, files) else name
         files[name] = read_bytes(Path(source))
         return name
 
-    read_epw(engine.locate(str(weather), Path()))
+    read_epw(references.locate(str(weather), Path()))
     for meter in meters:
         read_text(Path(meter))
     if isinstance(model, str | PathLike):
-        loaded = load(engine.locate(str(model), Path()))
+        loaded = load(references.locate(str(model), Path()))
     else:
         origin = model.idfname if isinstance(model.idfname, str | PathLike) else "model.idf"
         loaded = load(Path(origin), text=repr(model.model))

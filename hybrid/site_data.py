@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hybrid import engine
 from hybrid.building.climate import size_for
-from hybrid.building.model import Model, load
+from hybrid.building.loading import load
+from hybrid.building.model import Model
 from hybrid.building.period import set_period
 from hybrid.errors import InputError
 from hybrid.events import Note
+from hybrid.inputs import references
 from hybrid.inputs.calendar import country_of
 from hybrid.inputs.meters import ENERGY, combine, read_meters
 from hybrid.inputs.weather import Epw, Weather, lay_on, reach, read_epw
@@ -37,15 +38,15 @@ class Site:
         return self.readings.index
 
     def job(self, name: str, model_text: str) -> Job:
-        return Job(name, model_text, self.weather.text, len(self.hours), self.model.files)
+        return Job(name, model_text, self.weather.text, len(self.hours), self.model.files, self.model.engine)
 
 
 def read_site(study: Study) -> Site:
     settings = study.settings
     files = [(study.folder / meter.file, meter.layout()) for meter in settings.meters]
     meters = combine([(path, read_meters(path, settings.timezone, layout)) for path, layout in files])
-    epw = read_epw(engine.locate(settings.weather, study.folder))
-    model = load(engine.locate(settings.model, study.folder))
+    epw = read_epw(references.locate(settings.weather, study.folder))
+    model = load(references.locate(settings.model, study.folder))
 
     start, end = (day and str(day) for day in (settings.period.start, settings.period.end))
     readings, notes = _sufficient(meters.hourly.loc[start:end].dropna(how="all"), study)

@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 import hybrid
-from hybrid import engine
 from hybrid.building.driven import DrivenModel, Wiring
-from hybrid.building.model import load
+from hybrid.building.loading import load
 from hybrid.building.outputs import end_uses
 from hybrid.building.period import set_period
 from hybrid.building.survey import read_survey, survey_text
+from hybrid.inputs import references
 from hybrid.inputs.calendar import Calendar, standard_time
 from hybrid.inputs.weather import lay_on, read_epw
 from hybrid.simulation.output import Output
@@ -67,15 +67,15 @@ def rig():
     """Survey a model for some days, ready to be driven."""
 
     def build(model, first, last, *, zone=ZONE, epw=None, installed_kw=None):
-        model = load(engine.locate(str(model), ROOT)) if isinstance(model, str | Path) else model
+        model = load(references.locate(str(model), ROOT)) if isinstance(model, str | Path) else model
         first, last = dt.date.fromisoformat(first), dt.date.fromisoformat(last)
-        epw = read_epw(epw or engine.locate("tmy3:Chicago", ROOT))
+        epw = read_epw(epw or references.locate("tmy3:Chicago", ROOT))
         weather = lay_on(epw, first, last, standard_time(zone, first.year))
         hours = weather.hourly.index
         set_period(model, hours, zone)
 
         def simulate(text):
-            output = run(Job("test", text, weather.text, len(hours), model.files), 300)
+            output = run(Job("test", text, weather.text, len(hours), model.files, model.engine), 300)
             assert isinstance(output, Output), output.log[-3000:]
             return output
 

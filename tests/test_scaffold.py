@@ -5,7 +5,7 @@ from eppy.modeleditor import IDF
 
 import hybrid
 from hybrid.building.idd import idd_path
-from hybrid.building.model import load
+from hybrid.building.loading import load
 from hybrid.study import read_study
 
 OWN = {"weather": "tmy3:Chicago", "timezone": "America/Chicago"}

@@ -14,14 +14,15 @@ import numpy as np
 import pandas as pd
 from geomeppy import IDF
 
-from hybrid import engine
 from hybrid.building import outputs
 from hybrid.building.climate import size_for
 from hybrid.building.driven import DrivenModel, Wiring
 from hybrid.building.idd import idd_path
-from hybrid.building.model import Model, load
+from hybrid.building.loading import load
+from hybrid.building.model import Model
 from hybrid.building.period import set_period
 from hybrid.building.survey import read_survey, survey_text
+from hybrid.inputs import references
 from hybrid.inputs.calendar import WORKING, Calendar, standard_time
 from hybrid.inputs.meters import write_hourly
 from hybrid.inputs.weather import HEADER_LINES, lay_on, read_epw
@@ -86,7 +87,7 @@ CONSTRUCTIONS = {"wall": "Partition", "floor": "Slab", "ceiling": "Slab", "roof"
 
 def write_weather() -> None:
     """One season of the typical year in the engine's package."""
-    lines = engine.locate("tmy3:Chicago", ROOT).read_text(encoding="utf-8").splitlines()
+    lines = references.locate("tmy3:Chicago", ROOT).read_text(encoding="utf-8").splitlines()
     season = [line for line in lines[HEADER_LINES:] if FIRST.month <= int(line.split(",")[1]) <= LAST.month]
     header = [*lines[: HEADER_LINES - 1], f"DATA PERIODS,1,1,Data,Tuesday,{FIRST:%m/%d},{LAST:%m/%d}"]
     WEATHER.write_text("\n".join([*header, *season, ""]), encoding="utf-8")
@@ -118,7 +119,7 @@ def write_model() -> None:
             System_Availability_Schedule_Name="Fan coils on",
             Capacity_Control_Method="CyclingFan",
         )
-    epw = read_epw(engine.locate("tmy3:Chicago", ROOT))
+    epw = read_epw(references.locate("tmy3:Chicago", ROOT))
     year = lay_on(epw, dt.date(2018, 1, 1), dt.date(2018, 12, 31), standard_time(CALENDAR.timezone, 2018))
     size_for(model, year.hourly, epw.elevation_m)
     MODEL.write_text(model.text(comments=True), encoding="utf-8")

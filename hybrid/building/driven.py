@@ -20,7 +20,13 @@ from hybrid.building.survey import Survey
 from hybrid.inputs.calendar import holidays_as_days_off
 
 Ventilation = Literal["in_use", "full"]
-POWER_FIELDS = ("Lighting_Level", "Design_Level", "Watts_per_Floor_Area", "Watts_per_Person")
+POWER_FIELDS = (
+    "Lighting_Level",
+    "Design_Level",
+    "Watts_per_Floor_Area",
+    "Watts_per_Zone_Floor_Area",
+    "Watts_per_Person",
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,15 +1,12 @@
 """The input dictionary that eppy and ExpandObjects need, derived from EnergyPlus's JSON schema."""
 
-import tempfile
 from collections.abc import Iterator
-from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
-from hybrid import engine
+from hybrid.cache import cached_file
+from hybrid.engine.installation import BUNDLED, Engine, Version, version_text
 
 REVISION = 1
 """Part of the cached file's name: raise it with any change to what is derived."""
@@ -17,22 +14,26 @@ REPEATS = 20
 """Extensible groups written out; eppy adds more when a model needs them."""
 
 
-@cache
-def idd_path() -> Path:
-    path = user_cache_path("hybrid", ensure_exists=True) / f"energyplus-{engine.VERSION_TEXT}-{REVISION}.idd"
-    if not path.exists():
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            draft.write_text("\n".join(_dictionary()), encoding="utf-8")
-            draft.replace(path)
-    return path
+def idd_path(engine: Engine = BUNDLED) -> Path:
+    """A derived dictionary, which eppy reads faster, unless the version is too new for one."""
+    name = f"energyplus-{version_text(engine.version)}-{REVISION}.idd"
+    try:
+        return cached_file(name, lambda: "\n".join(_dictionary(engine.version)))
+    except _NoSchemaError:
+        return engine.root / "Energy+.idd"
 
 
-def _dictionary() -> Iterator[str]:
-    from idfkit import get_schema
+class _NoSchemaError(Exception):
+    pass
 
-    schema = get_schema(engine.VERSION)
-    yield f"!IDD_Version {engine.VERSION_TEXT}"
+
+def _dictionary(version: Version) -> Iterator[str]:
+    from idfkit import ENERGYPLUS_VERSIONS, get_schema
+
+    if (*version, 0) not in ENERGYPLUS_VERSIONS:
+        raise _NoSchemaError
+    schema = get_schema((*version, 0))
+    yield f"!IDD_Version {version_text(version)}.0"
     group = None
     for kind in schema.object_types:
         definition: Any = schema.get_object_schema(kind)

@@ -11,6 +11,7 @@ from hybrid.building.survey import Survey, read_survey, survey_text
 from hybrid.calibration.operation import Source, usual_operation
 from hybrid.calibration.verdict import MeterFit, judge, shape_misfit
 from hybrid.calibration.weeks import HELD_OUT, week_folds
+from hybrid.engine.installation import version_text
 from hybrid.errors import InputError
 from hybrid.events import Note
 from hybrid.inputs.calendar import holidays_as_days_off
@@ -44,6 +45,7 @@ class Calibration:
     wiring: Wiring
     sizes: dict[str, str]
     simulations: int
+    energyplus: str
     notes: list[Note]
 
     @cached_property
@@ -111,6 +113,7 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
         wiring=wirings[best],
         sizes=runs[best].sizes(),
         simulations=1 + len(runs),
+        energyplus=version_text(site.model.engine.version),
         notes=site.notes + notes + _model_notes(models[best], runs[best], setback_k),
     )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from hybrid import __version__, engine
+from hybrid import __version__
 from hybrid.augmentation.stage import Augmentation
 from hybrid.calibration.stage import Calibration
 from hybrid.events import Note
@@ -49,7 +49,7 @@ class Outcome:
             "format": FORMAT,
             "name": self.study.name,
             "hybrid": __version__,
-            "energyplus": engine.VERSION_TEXT,
+            "energyplus": self.calibration.energyplus,
             "readings_simulated": self.study.readings_simulated,
             "period": _span(hours),
             "calibration": _calibration(self.calibration),

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from hybrid.engine.log import read_log, read_output_text, severe_errors
+
 STAMP = ["environment", "month", "day", "dst", "hour", "day_type"]
 
 
@@ -27,31 +29,15 @@ class Output:
 
 
 def read_output(folder: Path) -> Output:
-    values = _read_eso(_text(folder / "eplusout.eso"))
+    values = _read_eso(read_output_text(folder / "eplusout.eso"))
     last = values["environment"] == values["environment"].max()
     tables = defaultdict(list)
-    for line in _text(folder / "eplusout.eio").splitlines():
+    for line in read_output_text(folder / "eplusout.eio").splitlines():
         kind, *cells = (cell.strip() for cell in line.split(","))
         tables[kind].append(cells)
     log = read_log(folder)
     warnings = re.search(r"Completed Successfully-- (\d+) Warning", log)
     return Output(values[last], values[~last], dict(tables), int(warnings[1]) if warnings else 0, severe_errors(log))
-
-
-def read_log(folder: Path) -> str:
-    return _text(path) if (path := folder / "eplusout.err").exists() else ""
-
-
-def severe_errors(log: str) -> list[str]:
-    """Severe errors with their first line of detail, or else the fatal one; each once."""
-    for level in ("Severe", "Fatal"):
-        if found := re.findall(rf"\*\* +{level} +\*\* (.*)(?:\n +\*\* +~~~ +\*\* (.*))?", log):
-            return list(dict.fromkeys(" ".join(" ".join(lines).split()) for lines in found))
-    return []
-
-
-def _text(path: Path) -> str:
-    return path.read_text(encoding="utf-8", errors="replace")
 
 
 def _read_eso(text: str) -> pd.DataFrame:

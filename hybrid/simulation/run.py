@@ -1,18 +1,15 @@
 """One run: a child process, a private folder and a time limit."""
 
 import re
-import subprocess
-import sys
 import tempfile
 import threading
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hybrid.simulation.output import Output, read_log, read_output, severe_errors
-
-CHILD = Path(__file__).with_name("child.py")
+from hybrid.engine.installation import BUNDLED, Engine
+from hybrid.engine.log import error_lines, read_log
+from hybrid.simulation.output import Output, read_output
 
 
 @dataclass(frozen=True)
@@ -25,6 +22,7 @@ class Job:
     hours: int
     """The length that the weather run must have."""
     files: Mapping[str, bytes] = field(default_factory=dict)
+    engine: Engine = BUNDLED
 
 
 @dataclass(frozen=True)
@@ -37,11 +35,9 @@ class Failure:
         path = logs / (re.sub(r"[^\w.]+", "-", name) + ".err")
         logs.mkdir(parents=True, exist_ok=True)
         path.write_text(self.log, encoding="utf-8")
-        errors = severe_errors(self.log)
-        lines = [f"  {error[:400]}" for error in errors[:5]]
-        if len(errors) > len(lines):
-            lines.append(f"  ... and {len(errors) - len(lines)} more.")
-        return "\n".join([f'The run "{name}" failed: {self.reason}.', *lines, f"The full log is {path}"])
+        return "\n".join(
+            [f'The run "{name}" failed: {self.reason}.', *error_lines(self.log), f"The full log is {path}"]
+        )
 
 
 def run(job: Job, time_limit_s: float, stop: threading.Event | None = None) -> Output | Failure:
@@ -50,7 +46,7 @@ def run(job: Job, time_limit_s: float, stop: threading.Event | None = None) -> O
         folder = Path(name)
         for file, content in {"in.idf": job.model.encode(), "in.epw": job.weather.encode(), **job.files}.items():
             (folder / file).write_bytes(content)
-        status = _execute(folder, time_limit_s, stop or threading.Event())
+        status = job.engine.execute(["-w", "in.epw", "in.idf"], folder, time_limit_s, stop)
         if status is None:
             reason = f"it was stopped after {time_limit_s:g} s (time_limit_s under [simulation] in study.toml)"
         elif status:
@@ -60,19 +56,4 @@ def run(job: Job, time_limit_s: float, stop: threading.Event | None = None) -> O
             if len(output.hourly) == job.hours:
                 return output
             reason = f"EnergyPlus reported {len(output.hourly)} hours, not {job.hours}"
-        return Failure(reason, read_log(folder) + (folder / "console").read_text("utf-8", errors="replace"))
-
-
-def _execute(folder: Path, time_limit_s: float, stop: threading.Event) -> int | None:
-    """The child's exit status, or None if it had to be stopped."""
-    deadline = time.monotonic() + time_limit_s
-    command = [sys.executable, "-P", str(CHILD)]
-    with (
-        (folder / "console").open("wb") as console,
-        subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=console, stderr=console) as child,
-    ):
-        while child.poll() is None:
-            if stop.wait(0.01) or time.monotonic() > deadline:
-                child.kill()
-                return None
-        return child.returncode
+        return Failure(reason, read_log(folder))

@@ -3,9 +3,10 @@ import re
 import numpy as np
 import pytest
 
-from hybrid import engine
 from hybrid.building import outputs
-from hybrid.building.model import load, parse
+from hybrid.building.loading import load
+from hybrid.building.model import parse
+from hybrid.inputs import references
 
 
 def follows(energy, operation):
@@ -70,7 +71,7 @@ def test_a_design_day_on_a_weekday_of_the_study_does_not_resize_the_plant(rig, e
 
 
 def test_schedules_are_found_whatever_they_are_called(rig, tmp_path):
-    text = engine.locate("doe:small_office", tmp_path).read_text()
+    text = references.locate("doe:small_office", tmp_path).read_text()
     names = "BLDG_LIGHT_SCH|BLDG_EQUIP_SCH|BLDG_OCC_SCH|HTGSETP_SCH|CLGSETP_SCH|HVACOperationSchd"
     renamed = re.sub(names, lambda name: f"été 夏 (v.{names.index(name[0])})", text)
     (tmp_path / "m.idf").write_text(renamed, encoding="utf-8")

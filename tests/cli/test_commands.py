@@ -31,7 +31,7 @@ def snapshot(folder):
         (METERS, lambda text: "\n".join(text.split("\n")[:500]), 2, "eight weeks"),
         (WEATHER, lambda text: "\n".join(text.split("\n")[: 8 + 31 * 24]), 2, "does not cover the meter readings"),
         (MODEL, lambda text: "Dear colleague, here is the model.", 2, "not an EnergyPlus model"),
-        (MODEL, lambda text: text.replace("25.2", "9.4", 1), 2, "EnergyPlus 9.4, and the engine is 25.2.0"),
+        (MODEL, lambda text: text.replace("25.2", "9.4", 1), 2, "EnergyPlus 9.4, and the built-in engine is 25.2"),
         (MODEL, lambda text: text + "Lihgts,Desk lamps;", 3, "Lihgts"),
         (MODEL, lambda text: text + "Timestep,4,4,4;", 3, "Timestep"),
         (MODEL, lambda text: text + "Construction,Door,No such wood;", 3, "NO SUCH WOOD"),

@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from hybrid import InputError, engine
+from hybrid import InputError
+from hybrid.inputs import references
 from hybrid.inputs.calendar import standard_time
 from hybrid.inputs.weather import lay_on, reach, read_epw
 
-CHICAGO = engine.locate("tmy3:Chicago", Path())
+CHICAGO = references.locate("tmy3:Chicago", Path())
 CLOCK = standard_time("America/Chicago", 2020)
 SEASON = Path(__file__).parents[2] / "weather/chicago_may_to_october.epw"
 

@@ -1,0 +1,1 @@
+"""EnergyPlus itself: the copy that is installed with this package, or the user's own."""

@@ -1,0 +1,41 @@
+"""One EnergyPlus run, as a program of its own: a crash in the engine takes only this process down.
+
+python child.py INSTALLATION ARGUMENT...
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+
+
+def _when_parent_goes(action: Callable[[], object]) -> None:
+    def watch() -> None:
+        # The parent holds the other end of standard input and never writes. It closes it to stop the
+        # run, and so does its death.
+        os.read(0, 1)
+        action()
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def main(root: str, *arguments: str) -> int:
+    if executable := shutil.which(os.path.join(root, "energyplus")):  # noqa: PTH118 - pathlib is slow to import
+        process = subprocess.Popen([executable, *arguments], stdin=subprocess.DEVNULL)
+        _when_parent_goes(process.kill)
+        return process.wait()
+
+    _when_parent_goes(lambda: os._exit(1))
+    sys.path.insert(0, root)
+    from pyenergyplus.api import EnergyPlusAPI
+
+    api = EnergyPlusAPI()
+    state = api.state_manager.new_state()
+    api.runtime.set_console_output_status(state, False)
+    return api.runtime.run_energyplus(state, list(arguments))
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

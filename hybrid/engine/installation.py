@@ -1,0 +1,90 @@
+"""An installation of EnergyPlus: find one, and run it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyenergyplus
+
+from hybrid.errors import InputError
+
+Version = tuple[int, int]
+CHILD = Path(__file__).with_name("child.py")
+OLDEST: Version = (9, 4)
+"""The first version whose output files can be switched off."""
+
+
+def version_text(version: Version) -> str:
+    return "{}.{}".format(*version)
+
+
+def version_in(text: str) -> Version | None:
+    return (int(found[1]), int(found[2])) if (found := re.search(r"(\d+)[.-](\d+)", text)) else None
+
+
+@dataclass(frozen=True)
+class Engine:
+    """A folder with EnergyPlus's executable, or with its library and `pyenergyplus`."""
+
+    root: Path
+    version: Version
+
+    def program(self, name: str) -> str:
+        found = shutil.which(self.root / name)
+        if found is None:
+            raise InputError(f"{self.root}: EnergyPlus's program {name} is missing. Reinstall EnergyPlus.")
+        return found
+
+    def execute(
+        self, arguments: list[str], folder: Path, time_limit_s: float, stop: threading.Event | None = None
+    ) -> int | None:
+        """Run in `folder`, with all that it prints in the file `console`. None if it had to be stopped."""
+        deadline, stop = time.monotonic() + time_limit_s, stop or threading.Event()
+        command = [sys.executable, "-P", str(CHILD), str(self.root), *arguments]
+        with (
+            (folder / "console").open("wb") as console,
+            subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=console, stderr=console) as child,
+        ):
+            while child.poll() is None:
+                if stop.wait(0.01) or time.monotonic() > deadline:
+                    return None  # Leaving the block closes the child's input, which ends it.
+            return child.returncode
+
+
+BUNDLED = Engine(Path(pyenergyplus.__file__).parents[1], (25, 2))
+
+
+def engine_at(path: Path) -> Engine | None:
+    """The installation in this folder, or around this executable."""
+    root = (path.resolve().parent if path.is_file() else path).resolve()
+    if not shutil.which(root / "energyplus") and not (root / "pyenergyplus/api.py").is_file():
+        return None
+    labels = [library.name for library in root.glob("libenergyplusapi.*")]
+    if (root / "Energy+.idd").is_file():
+        with (root / "Energy+.idd").open(encoding="latin-1") as idd:
+            labels.insert(0, idd.readline())
+    return next((Engine(root, version) for label in labels if (version := version_in(label))), None)
+
+
+def installations(named: Path | None) -> list[Engine]:
+    """The one that the study names, or else those in the usual places, newest first."""
+    if named is not None:
+        if not (engine := engine_at(named)):
+            raise InputError(f"{named}: there is no EnergyPlus here. Correct energyplus in study.toml.")
+        return [engine]
+    found = {engine for place in _usual_places() if (engine := engine_at(place))}
+    return sorted(found, key=lambda engine: (engine.version, engine.root), reverse=True)
+
+
+def _usual_places() -> Iterator[Path]:
+    yield from (Path(place) for place in (os.environ.get("ENERGYPLUS_DIR"), shutil.which("energyplus")) if place)
+    windows = (os.environ.get("SYSTEMDRIVE", "C:") + "\\", os.environ.get("PROGRAMFILES", "C:\\Program Files"))
+    for parent in (*(windows if os.name == "nt" else ("/usr/local", "/opt", "/Applications")), Path.home()):
+        yield from Path(parent).glob("EnergyPlus*")
