@@ -11,7 +11,6 @@ from pathlib import Path
 
 import hybrid
 from hybrid.drivers import replaced
-from hybrid.inputs.meters import read_meters
 from hybrid.metrics import errors
 
 ZONE = "America/Chicago"
@@ -28,7 +27,7 @@ def main(data: Path, study: Path) -> None:
     print("| Scenario | Electricity MRE | History-only MRE | HVAC CV(RMSE) | Gas CV(RMSE) |")
     for path in sorted(data.glob("*_drivers.csv")):
         name = path.name.removesuffix("_drivers.csv")
-        truth = read_meters(data / f"{name}_truth.csv", ZONE).hourly
+        truth = hybrid.meters(data / f"{name}_truth.csv", timezone=ZONE).readings().hourly
         predicted = hybrid.predict(study, drivers=path)
         hours = replaced(outcome.calibration.operation, predicted).join(outcome.calibration.conditions)
         alone = errors(truth["electricity_kwh"], outcome.training.predictor.predict_from_history(hours))

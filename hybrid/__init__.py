@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from hybrid.errors import HybridError, HybridWarning, InputError, SimulationError
 
 if TYPE_CHECKING:
+    from hybrid.files import meters, weather
     from hybrid.pipeline import augment, calibrate, predict, run, train
     from hybrid.scaffold import init
     from hybrid.scenarios.files import Scenario
@@ -20,9 +21,11 @@ __all__ = [
     "augment",
     "calibrate",
     "init",
+    "meters",
     "predict",
     "run",
     "train",
+    "weather",
 ]
 
 
@@ -30,5 +33,7 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that `hybrid --help` does not wait for pandas."""
     if name not in __all__:
         raise AttributeError(f"module 'hybrid' has no attribute {name!r}")
-    module = {"init": "scaffold", "Scenario": "scenarios.files"}.get(name, "pipeline")
+    module = {"init": "scaffold", "Scenario": "scenarios.files", "meters": "files", "weather": "files"}.get(
+        name, "pipeline"
+    )
     return getattr(import_module(f"hybrid.{module}"), name)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class HybridError(Exception):
@@ -11,7 +12,7 @@ class HybridError(Exception):
     exit_status = 2
 
 
-class InputError(HybridError):
+class InputError(HybridError, ValueError):
     """A file or setting cannot be used."""
 
 
@@ -34,9 +35,14 @@ def file_errors() -> Iterator[None]:
         raise InputError(f"{error.filename}: {error.strerror}." if error.filename else str(error)) from error
 
 
+def check_not_input(output: Path, inputs: Iterable[Path]) -> None:
+    if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
+        raise InputError(f"{output}: this is one of the inputs, and would be overwritten. Choose another name.")
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or else all of them."""
-    choices = list(known)
+    choices = {choice.lower(): choice for choice in known}
     if near := get_close_matches(word.lower(), choices, n=1):
-        return f'Did you mean "{near[0]}"?'
-    return f"Choose from: {', '.join(choices)}."
+        return f'Did you mean "{choices[near[0]]}"?'
+    return f"Choose from: {', '.join(choices.values())}."

@@ -46,7 +46,11 @@ def paired(measured: pd.Series, simulated: pd.Series, resolution: Resolution = "
 
 def guideline14(measured: pd.Series, simulated: pd.Series, resolution: Resolution) -> Fit | None:
     """NMBE = sum(m - s) / ((n - 1) mean(m)), and CV(RMSE) likewise. None where they are undefined."""
-    pairs = paired(measured, simulated, resolution)
+    return fit_of(paired(measured, simulated, resolution), resolution)
+
+
+def fit_of(pairs: pd.DataFrame, resolution: Resolution) -> Fit | None:
+    """The same from `measured` and `simulated` values that are summed already, as bills are."""
     n, mean = len(pairs), pairs["measured"].mean()
     if n < 2 or mean <= 0:
         return None

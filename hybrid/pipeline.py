@@ -17,20 +17,19 @@ from hybrid.augmentation.stage import Augmentation
 from hybrid.building.loading import load
 from hybrid.calibration import stage as calibration
 from hybrid.calibration.stage import Calibration
-from hybrid.errors import HybridWarning, InputError, file_errors
+from hybrid.errors import HybridWarning, InputError, check_not_input, file_errors
 from hybrid.events import Progress, silent
-from hybrid.inputs import references
-from hybrid.inputs.meters import read_meters, write_hourly
+from hybrid.inputs.meters.readings import write_hourly
 from hybrid.inputs.text import read_bytes
 from hybrid.report.page import render
 from hybrid.results import records
 from hybrid.results.outcome import Outcome
 from hybrid.results.store import Store, fingerprint
 from hybrid.scenarios.answers import Forecaster
-from hybrid.scenarios.files import Scenario, checked_drivers, read_scenario, read_scenarios
+from hybrid.scenarios.files import Scenario, checked_drivers, read_drivers, read_scenario, read_scenarios
 from hybrid.simulation.batch import Batch
 from hybrid.site_data import Site, read_site
-from hybrid.study import Study, read_study
+from hybrid.study import FILE_NAME, Study, read_study
 from hybrid.surrogate import stage as surrogate
 from hybrid.surrogate.stage import Training
 
@@ -79,11 +78,12 @@ def predict(
         raise InputError("Give a scenario or drivers, not both.")
     with _working_on(study, progress) as work:
         if csv is not None:
-            work.check_output(Path(csv), [each for each in (scenario, drivers) if isinstance(each, str | PathLike)])
+            named = [Path(each) for each in (scenario, drivers) if isinstance(each, str | PathLike)]
+            check_not_input(Path(csv), [*work.study.inputs, work.study.folder / FILE_NAME, *named])
         if drivers is not None:
             name = "drivers" if isinstance(drivers, pd.DataFrame) else str(drivers)
             if not isinstance(drivers, pd.DataFrame):
-                drivers = read_meters(Path(drivers), work.study.settings.timezone).hourly
+                drivers = read_drivers(Path(drivers), work.study.settings.timezone)
             drivers = checked_drivers(drivers, work.calibration.readings.index, name)
             hourly, notes = work.forecaster.for_drivers(drivers)
             for note in notes:
@@ -115,15 +115,14 @@ class _Work:
         settings = study.settings
         self.batch = Batch(logs=study.folder / "logs", progress=progress, **settings.simulation.model_dump())
         self.scenarios = read_scenarios(study.folder / "scenarios")
-        names = (*(meter.file for meter in settings.meters), settings.weather, settings.model)
-        self.inputs = [references.locate(name, study.folder) for name in names]
-        model = load(self.inputs[-1])
+        energyplus = study.folder / settings.energyplus if settings.energyplus else None
+        self.model = load(study.path(settings.model), energyplus=energyplus)
         key = fingerprint(
             __version__,
             settings.model_dump_json(exclude={"name", "augmentation", "training", "simulation"}),
-            *map(read_bytes, self.inputs),
-            *model.files.values(),
-            model.engine.version,
+            *map(read_bytes, study.inputs),
+            *self.model.files.values(),
+            self.model.engine.version,
         )
         self.keys = {"calibrate": key}
         self.keys["augment"] = fingerprint(key, settings.augmentation)
@@ -131,7 +130,7 @@ class _Work:
 
     @cached_property
     def site(self) -> Site:
-        site = read_site(self.study)
+        site = read_site(self.study, self.model)
         for scenario in self.scenarios.values():
             scenario.applies(site.days["date"])  # A wrong date should not wait for the simulations.
         return site
@@ -192,11 +191,6 @@ class _Work:
                 break
             done.append(stage)
         return done
-
-    def check_output(self, path: Path, also_read: list[Location]) -> None:
-        read = [*self.inputs, self.study.folder / "study.toml", *map(Path, also_read)]
-        if path.exists() and any(each.exists() and path.samefile(each) for each in read):
-            raise InputError(f"{path}: this is one of the inputs, and would be overwritten. Choose another name.")
 
     def finish(self) -> None:
         key = fingerprint(self.keys[self._done[-1]], self.study.name, self.scenarios)

@@ -1,13 +1,13 @@
 """Lay out a new study folder."""
 
-import json
 import re
+import warnings
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hybrid.errors import InputError, file_errors
+from hybrid.errors import HybridWarning, InputError, file_errors
 from hybrid.inputs import references
 
 if TYPE_CHECKING:
@@ -15,28 +15,6 @@ if TYPE_CHECKING:
 
 Location = str | PathLike[str]
 FOLDERS = ("idf_templates", "weather", "calibration", "scenarios")
-
-STUDY = """\
-# Paths are relative to this file. Lines that begin with # show other settings.
-format = 1
-# name = "Head office"
-model = {model}
-weather = {weather}
-timezone = {timezone}
-holidays = {holidays}  # A country or region, such as "US" or "DE-BY", or "none".
-# closed = [2024-12-24, 2024-12-31]  # More days off.
-{meters}
-# [period]  # By default, the calendar years that the readings touch.
-# start = 2024-05-01
-# end = 2024-09-30
-
-# [installed]  # By default, the model's. Scenario levels are shares of these.
-# lighting_kw = 40
-# equipment_kw = 60
-
-[augmentation]
-levels = [0.3, 0.6, 0.9]  # Each driver's peak share on a typical working day.
-"""
 
 
 def init(
@@ -46,19 +24,26 @@ def init(
     weather: Location | None = None,
     meters: Location | Sequence[Location] = (),
     timezone: str | None = None,
+    latitude: float | None = None,
+    longitude: float | None = None,
+    base: Location | None = None,
 ) -> Path:
-    """Make a study from copies of your files or, given none, a copy of the example. Nothing is overwritten."""
+    """Make a study from copies of your files or, given none, a copy of the example. Nothing is overwritten.
+
+    `latitude`, `longitude` and `base` (a typical year) are for weather from a station. What a file leaves
+    open is marked in study.toml, and raises a `HybridWarning`.
+    """
     folder = Path(folder)
     meters = [meters] if isinstance(meters, str | PathLike) else list(meters)
     given = {"model": model is not None, "weather": weather is not None, "meters": meters, "timezone": timezone}
     with file_errors():
         if model is not None and weather is not None and meters and timezone:
-            files = _own_study(model, weather, meters, timezone)
+            files, problems = _own_study(model, weather, meters, timezone, (latitude, longitude), base)
         elif any(given.values()):
             missing = ", ".join(f"--{name}" for name, value in given.items() if not value)
             raise InputError(f"A study of your own also needs {missing}.")
         else:
-            files = _example()
+            files, problems = _example(), []
         for name, content in files.items():
             if (path := folder / name).exists() and (name == "study.toml" or path.read_bytes() != content):
                 raise InputError(f"{path}: this file exists already. Choose another folder.")
@@ -66,6 +51,8 @@ def init(
             (folder / name).mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
             (folder / name).write_bytes(content)
+    for problem in problems:
+        warnings.warn(problem, HybridWarning, stacklevel=2)
     return folder
 
 
@@ -77,17 +64,23 @@ def _example() -> dict[str, bytes]:
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
 
 
-def _own_study(model: "Location | IDF", weather: Location, meters: list[Location], timezone: str) -> dict[str, bytes]:
+def _own_study(
+    model: "Location | IDF",
+    weather: Location,
+    meters: list[Location],
+    timezone: str,
+    position: tuple[float | None, float | None],
+    base: Location | None,
+) -> tuple[dict[str, bytes], list[str]]:
+    """The study's files by name, and what the user has still to settle."""
+    from hybrid import files as inspect
     from hybrid.building.loading import load
-    from hybrid.inputs.calendar import country_of
-    from hybrid.inputs.text import read_bytes, read_text
-    from hybrid.inputs.weather import read_epw
-    from hybrid.study import known_timezone
+    from hybrid.inputs.calendar import country_of, known_timezone
+    from hybrid.inputs.climate import is_epw
+    from hybrid.inputs.text import read_bytes
+    from hybrid.study_text import STATION, STUDY, meter_entry, quoted, setting
 
-    try:
-        timezone = known_timezone(timezone)
-    except ValueError as error:
-        raise InputError(str(error)) from None
+    timezone = known_timezone(timezone)
     # The example's scenarios, for the whole of whatever period this study has.
     files = {
         name: re.sub(rb"start = .*\n", b"", content) for name, content in _example().items() if "scenarios/" in name
@@ -99,11 +92,26 @@ def _own_study(model: "Location | IDF", weather: Location, meters: list[Location
         name = f"{subfolder}/{Path(source).name}"
         name = f"{subfolder}/{len(files)}-{Path(source).name}" if name.lower() in map(str.lower, files) else name
         files[name] = read_bytes(Path(source))
+        if not files[name].strip():
+            raise InputError(f"{source}: the file is empty.")
         return name
 
-    read_epw(references.locate(str(weather), Path()))
-    for meter in meters:
-        read_text(Path(meter))
+    problems, station = [], ""
+    weather_name = copy(weather, "weather")
+    try:
+        inspect.weather(weather, timezone=timezone, base=base, latitude=position[0], longitude=position[1])
+    except InputError as error:
+        if is_epw(references.locate(str(weather), Path())):
+            raise
+        problems.append(str(error))
+    if not is_epw(references.locate(str(weather), Path())):
+        latitude, longitude = position
+        station = STATION.format(
+            latitude=setting("latitude", latitude, "52.2"), longitude=setting("longitude", longitude, "0.1")
+        )
+    entries = [meter_entry(Path(meter), copy(meter, "calibration"), timezone) for meter in meters]
+    problems += [problem for _, problem in entries if problem]
+
     if isinstance(model, str | PathLike):
         loaded = load(references.locate(str(model), Path()))
     else:
@@ -117,14 +125,13 @@ def _own_study(model: "Location | IDF", weather: Location, meters: list[Location
         files[model_name] = loaded.text(comments=True).encode()
         files |= {f"idf_templates/{name}": content for name, content in loaded.files.items()}
 
-    def quoted(text: str) -> str:
-        return json.dumps(text, ensure_ascii=False)
-
     files["study.toml"] = STUDY.format(
         model=quoted(model_name),
-        weather=quoted(copy(weather, "weather")),
+        weather=quoted(weather_name),
+        typical_weather=setting("typical_weather", copy(base, "weather") if base else None, '"tmy3:Chicago"'),
         timezone=quoted(timezone),
         holidays=quoted(country_of(timezone)),
-        meters="".join(f"\n[[meters]]\nfile = {quoted(copy(meter, 'calibration'))}\n" for meter in meters),
+        station=station,
+        meters="".join(entry for entry, _ in entries),
     ).encode()
-    return files
+    return files, problems

@@ -5,31 +5,29 @@ from dataclasses import dataclass
 import pandas as pd
 
 from hybrid.building.climate import size_for
-from hybrid.building.loading import load
 from hybrid.building.model import Model
 from hybrid.building.period import set_period
-from hybrid.errors import InputError
+from hybrid.engine.installation import version_text
 from hybrid.events import Note
-from hybrid.inputs import references
 from hybrid.inputs.calendar import country_of
-from hybrid.inputs.meters import ENERGY, combine, read_meters
+from hybrid.inputs.climate import nearby_typical_year, read_weather
+from hybrid.inputs.meters.reading import read_meter_file
+from hybrid.inputs.meters.readings import combine
 from hybrid.inputs.weather import Epw, Weather, lay_on, reach, read_epw
+from hybrid.period import choose_period
 from hybrid.simulation.run import Job
-from hybrid.study import FILE_NAME, Study
-
-LEAST_DAYS = 56
-LEAST_DAYS_PER_METER = 14
-MOST_YEARS = 5
-OVERHANG_HOURS = 48
-"""Readings that spill this little past New Year or the weather's end are an export's ragged edge."""
+from hybrid.study import Study
 
 
 @dataclass(frozen=True)
 class Site:
     model: Model
     weather: Weather
+    typical: Weather | None
+    """A typical year on the same dates, if the weather is real and there is one to compare it with."""
     readings: pd.DataFrame
     """Every hour of the period; NaN where there is no reading."""
+    bills: pd.DataFrame
     days: pd.DataFrame
     notes: list[Note]
 
@@ -41,61 +39,33 @@ class Site:
         return Job(name, model_text, self.weather.text, len(self.hours), self.model.files, self.model.engine)
 
 
-def read_site(study: Study) -> Site:
-    settings = study.settings
-    files = [(study.folder / meter.file, meter.layout()) for meter in settings.meters]
-    meters = combine([(path, read_meters(path, settings.timezone, layout)) for path, layout in files])
-    epw = read_epw(references.locate(settings.weather, study.folder))
-    model = load(references.locate(settings.model, study.folder))
+def read_site(study: Study, model: Model) -> Site:
+    """`model` is the study's, and is put on the period in place."""
+    settings, zone = study.settings, study.settings.timezone
+    files = [read_meter_file(study.path(meter.file), zone, meter) for meter in settings.meters]
+    readings = combine([(file.path, file.readings()) for file in files], zone)
+    base = read_epw(study.path(settings.typical_weather)) if settings.typical_weather else None
+    epw = read_weather([study.path(name) for name in settings.weather], zone, settings.station, base)
+    period = choose_period(study, readings, epw)
+    weather = lay_on(epw, period.first, period.last, readings.hourly.index.tz)
+    hours, notes = weather.hourly.index, period.readings.notes + weather.notes
 
-    start, end = (day and str(day) for day in (settings.period.start, settings.period.end))
-    readings, notes = _sufficient(meters.hourly.loc[start:end].dropna(how="all"), study)
-    readings = _without_overhang(readings, epw)
-    first, last = reach(epw, readings.index[0].date(), readings.index[-1].date())
-    first, last = max(first, settings.period.start or first), min(last, settings.period.end or last)
-    if last.year - first.year >= MOST_YEARS:
-        raise InputError(
-            f"{study.folder / FILE_NAME}: the readings run from {first.year} to {last.year}, and a study covers "
-            f"at most {MOST_YEARS} calendar years. Set start and end under [period]."
-        )
-    if outside := len(meters.hourly.dropna(how="all")) - len(readings):
-        notes.append(Note("outside_period", f"{outside} hours of readings lie outside the period and were not used."))
-    if settings.holidays is None and country_of(settings.timezone) == "none":
+    if settings.holidays is None and country_of(zone) == "none":
         notes.append(Note("no_holidays", "The study names no country, so public holidays count as working days."))
-
-    weather = lay_on(epw, first, last, readings.index.tz)
-    hours = weather.hourly.index
+    if model.upgraded_from:
+        versions = " to ".join(map(version_text, (model.upgraded_from, model.engine.version)))
+        notes.append(Note("model_upgraded", f"A copy of the model was upgraded from EnergyPlus {versions}."))
     if settings.model.startswith("doe:"):
         # Sizes belong to the site, so they come from all the weather there is, whatever the period.
-        widest = reach(epw, readings.index[0].date(), readings.index[0].date())
-        size_for(model, lay_on(epw, *widest, hours.tz).hourly, epw.elevation_m)
-        text = f"The model is the reference building {settings.model}, sized for this weather, not a model of the site."
+        size_for(model, lay_on(epw, *reach(epw, period.first, period.last), hours.tz).hourly, epw.elevation_m)
+        text = f"The model is the reference building {settings.model}, sized for this weather. It is not of the site."
         notes.append(Note("reference_model", text))
-    set_period(model, hours, settings.timezone)
+    set_period(model, hours, zone)
+    typical = None if epw.typical else _on(base or nearby_typical_year(epw), hours)
     days = study.calendar.describe(hours)
-    return Site(model, weather, readings.reindex(hours), days, meters.notes + notes + weather.notes)
+    return Site(model, weather, typical, period.readings.hourly.reindex(hours), period.readings.bills, days, notes)
 
 
-def _sufficient(readings: pd.DataFrame, study: Study) -> tuple[pd.DataFrame, list[Note]]:
-    """Stop if no meter has enough readings, and drop any that has next to none."""
-    days = readings.notna().groupby(readings.index.date).any().sum()
-    most = max((days.get(name, 0) for name in ENERGY), default=0)
-    if most < LEAST_DAYS:
-        names = ", ".join(str(study.folder / meter.file) for meter in study.settings.meters)
-        raise InputError(
-            f"{names}: the fullest energy meter has readings on {most} days of the period. "
-            f"Calibration needs {LEAST_DAYS} (eight weeks)."
-        )
-    thin = days[days < LEAST_DAYS_PER_METER]
-    notes = [
-        Note("meter_dropped", f"{name} has readings on only {n} days and was not used.") for name, n in thin.items()
-    ]
-    return readings.drop(columns=thin.index).dropna(how="all"), notes
-
-
-def _without_overhang(readings: pd.DataFrame, epw: Epw) -> pd.DataFrame:
-    hours = readings.index
-    years = pd.Series(hours.year, hours)
-    readings = readings[years.map(years.value_counts()) >= OVERHANG_HOURS]
-    covered = pd.MultiIndex.from_arrays([readings.index.month, readings.index.day]).isin(epw.days())
-    return readings[covered] if (~covered).sum() < OVERHANG_HOURS else readings
+def _on(epw: Epw | None, hours: pd.DatetimeIndex) -> Weather | None:
+    covers = epw is not None and set(zip(hours.month, hours.day, strict=True)) <= epw.days()
+    return lay_on(epw, hours[0].date(), hours[-1].date(), hours.tz) if epw and covers else None

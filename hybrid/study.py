@@ -4,26 +4,30 @@ import datetime as dt
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
-from hybrid.errors import InputError, suggestion
-from hybrid.inputs.calendar import Calendar, country_of, public_holidays
-from hybrid.inputs.meters import Layout
+from hybrid.errors import InputError
+from hybrid.inputs import references
+from hybrid.inputs.calendar import Calendar, country_of, known_timezone, public_holidays
+from hybrid.inputs.meters.layout import Layout, Use
 from hybrid.inputs.settings import Settings, read_settings
-from hybrid.inputs.timestamps import Clock
+from hybrid.inputs.station import Station
 
 FORMAT = 1
 FILE_NAME = "study.toml"
 
 
-def known_timezone(name: str) -> str:
-    zones = {zone.lower(): zone for zone in available_timezones()}
-    if name.lower() not in zones:
-        near = suggestion(name, zones.values())
-        raise ValueError(f'"{name}" is not a time zone. {near if near.endswith("?") else "Write it like Europe/Oslo."}')
-    return zones[name.lower()]
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def _known_region(region: str) -> str:
@@ -34,16 +38,9 @@ def _known_region(region: str) -> str:
     return region
 
 
-class MeterFile(Settings):
+class MeterEntry(Layout):
     file: str
     simulated: bool = False
-    clock: Clock | None = None
-    stamps: Literal["start", "end"] | None = None
-    day_first: bool | None = None
-    decimal: Literal[".", ","] | None = None
-
-    def layout(self) -> Layout:
-        return Layout(**self.model_dump(exclude={"file", "simulated"}))
 
 
 class Dates(Settings):
@@ -57,6 +54,13 @@ class Dates(Settings):
         if self.start and self.end and self.end < self.start:
             raise ValueError(f"end ({self.end}) is before start ({self.start}).")
         return self
+
+
+class Exclusion(Dates):
+    start: dt.date
+    end: dt.date
+    reason: str = ""
+    meters: tuple[Use, ...] = ()
 
 
 class Installed(Settings):
@@ -95,11 +99,15 @@ class SimulationSettings(Settings):
 class StudySettings(Settings):
     name: str | None = None
     model: str
-    weather: str
+    energyplus: str | None = None
+    weather: Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
+    typical_weather: str | None = None
+    station: Station = Station()
     timezone: Annotated[str, AfterValidator(known_timezone)]
     holidays: Annotated[str, AfterValidator(_known_region)] | None = None
     closed: tuple[dt.date, ...] = ()
-    meters: list[MeterFile] = Field(min_length=1)
+    meters: list[MeterEntry] = Field(min_length=1)
+    exclude: tuple[Exclusion, ...] = ()
     period: Dates = Dates()
     installed: Installed = Installed()
     hvac: Hvac = Hvac()
@@ -110,8 +118,7 @@ class StudySettings(Settings):
     @field_validator("meters", mode="before")
     @classmethod
     def _plain_file_names(cls, meters: Any) -> Any:
-        entries = meters if isinstance(meters, list) else [meters]
-        return [{"file": entry} if isinstance(entry, str) else entry for entry in entries]
+        return [{"file": entry} if isinstance(entry, str) else entry for entry in _as_list(meters)]
 
 
 @dataclass(frozen=True)
@@ -122,6 +129,21 @@ class Study:
     @property
     def name(self) -> str:
         return self.settings.name or self.folder.resolve().name
+
+    def path(self, name: str) -> Path:
+        return references.locate(name, self.folder)
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that the study names."""
+        settings = self.settings
+        names = (
+            settings.model,
+            *settings.weather,
+            settings.typical_weather,
+            *(meter.file for meter in settings.meters),
+        )
+        return [self.path(name) for name in names if name]
 
     @property
     def calendar(self) -> Calendar:

@@ -24,7 +24,7 @@ from hybrid.building.period import set_period
 from hybrid.building.survey import read_survey, survey_text
 from hybrid.inputs import references
 from hybrid.inputs.calendar import WORKING, Calendar, standard_time
-from hybrid.inputs.meters import write_hourly
+from hybrid.inputs.meters.readings import write_hourly
 from hybrid.inputs.weather import HEADER_LINES, lay_on, read_epw
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.run import Job

@@ -3,22 +3,26 @@
 import pandas as pd
 
 from hybrid.calibration.stage import Calibration
-from hybrid.inputs.meters import ENERGY
+from hybrid.inputs.meters.layout import ENERGY
 
 REAL, SIMULATED = "real", "simulated"
-METERED_RUN, CALIBRATED_RUN = "meters", "calibrated"
+METERED_RUN, BILLED_RUN, CALIBRATED_RUN = "meters", "bills", "calibrated"
 
 
 def merge(calibration: Calibration, runs: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """A row per run and hour. Real rows are the hours with a reading; `filled` marks a filled-in driver."""
+    """A row per run and hour. Real rows are the hours with a reading or a bill; `filled` marks a filled-in driver."""
     readings, operation = calibration.readings, calibration.operation
     metered_drivers = readings[readings.columns.intersection(operation.columns)]
-    real = operation.join(readings.reindex(columns=[name for name in ENERGY if name not in operation]))
-    real = real.assign(filled=metered_drivers.isna().any(axis=1))[readings.notna().any(axis=1)]
+
+    def real(energy: pd.DataFrame) -> pd.DataFrame:
+        rows = operation.join(energy.reindex(columns=[name for name in ENERGY if name not in operation]))
+        return rows.assign(source=REAL, filled=metered_drivers.isna().any(axis=1))[energy.notna().any(axis=1)]
+
     calibrated = calibration.after.join(operation[["hvac_in_use", "occupancy"]])
     shared = calibration.conditions.drop(columns="date").assign(fold=calibration.folds)
     parts = [
-        real.assign(source=REAL, run=METERED_RUN),
+        real(readings).assign(run=METERED_RUN),
+        real(calibration.spread_bills).assign(run=BILLED_RUN),
         *(
             run.assign(filled=False, source=SIMULATED, run=name)
             for name, run in {CALIBRATED_RUN: calibrated, **runs}.items()

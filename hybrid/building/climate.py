@@ -3,6 +3,7 @@
 import pandas as pd
 
 from hybrid.building.model import Model
+from hybrid.inputs.weather import standard_pressure_pa
 
 EXTREME = 0.004
 """ASHRAE's design conditions are those exceeded in this share of a year's hours."""
@@ -18,8 +19,7 @@ def size_for(model: Model, weather: pd.DataFrame, elevation_m: float) -> None:
     common = {
         "Day_of_Month": 21,
         "Humidity_Condition_Type": "DewPoint",
-        # The standard atmosphere, ASHRAE Handbook of Fundamentals, chapter 1.
-        "Barometric_Pressure": round(101325 * (1 - 2.25577e-5 * elevation_m) ** 5.2559),
+        "Barometric_Pressure": round(standard_pressure_pa(elevation_m)),
         "Wind_Speed": round(weather["wind_speed_m_s"].mean(), 1),
         "Wind_Direction": 270,
     }

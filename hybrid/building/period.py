@@ -5,7 +5,7 @@ import datetime as dt
 import pandas as pd
 
 from hybrid.building.model import Model
-from hybrid.inputs.calendar import HOUR, WEEKDAYS
+from hybrid.inputs.calendar import DAY, HOUR, WEEKDAYS
 
 ORDINALS = ("1st", "2nd", "3rd", "4th", "5th")
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -14,6 +14,9 @@ MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", 
 def set_period(model: Model, hours: pd.DatetimeIndex, timezone: str) -> None:
     """One run period with the real years and weekdays, and the zone's daylight saving, once."""
     first, last = hours[0], hours[-1]
+    years = range(first.year, last.year + 1)
+    if len(years) > 1 and first.is_leap_year and (first.month, first.day) >= (2, 28):
+        last += DAY  # EnergyPlus counts such a period one day short.
     model.remove("RunPeriod", "RunPeriodControl:DaylightSavingTime")
     model.add(
         "RunPeriod",
@@ -28,7 +31,7 @@ def set_period(model: Model, hours: pd.DatetimeIndex, timezone: str) -> None:
         Use_Weather_File_Holidays_and_Special_Days="No",
         Use_Weather_File_Daylight_Saving_Period="No",
     )
-    if rule := _daylight_saving(timezone, range(first.year, last.year + 1)):
+    if rule := _daylight_saving(timezone, years):
         model.add("RunPeriodControl:DaylightSavingTime", Start_Date=rule[0], End_Date=rule[1])
     simulate_sizing_periods(model, on=False)
     _move_design_days(model, hours)
@@ -41,12 +44,16 @@ def simulate_sizing_periods(model: Model, *, on: bool) -> None:
 
 
 def _daylight_saving(timezone: str, years: range) -> tuple[str, str] | None:
-    """The days on which clocks go forward and back, as rules such as "2nd Sunday in Mar"."""
+    """The first and last day of summer time: dates, or for several years rules such as "2nd Sunday in Mar"."""
     noons = pd.date_range(dt.datetime(years[0], 1, 1, 12), dt.datetime(years[-1], 12, 31, 12), tz=timezone)
     change = pd.Series(noons.tz_localize(None) - noons.tz_convert(None), index=noons).diff() / HOUR
     forward, back = noons[change > 0], noons[change < 0]
     if forward.empty or back.empty:
         return None
+
+    if len(years) == 1:
+        # The engine's weekday rules are a day out in leap years. Its end date is the last of summer time.
+        return f"{forward[0]:%m/%d}", f"{back[0] - DAY:%m/%d}"
 
     def rule(days: pd.DatetimeIndex) -> str:
         always_last = (days.day + 7 > days.days_in_month).all()

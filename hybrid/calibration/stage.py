@@ -8,15 +8,17 @@ import pandas as pd
 from hybrid.building.driven import DrivenModel, Ventilation, Wiring
 from hybrid.building.outputs import end_uses, end_uses_present
 from hybrid.building.survey import Survey, read_survey, survey_text
+from hybrid.calibration.bills import spread
+from hybrid.calibration.lag import lag_notes
 from hybrid.calibration.operation import Source, usual_operation
-from hybrid.calibration.verdict import MeterFit, judge, shape_misfit
+from hybrid.calibration.verdict import MeterFit, billed, judge, judge_bills, shape_misfit
 from hybrid.calibration.weeks import HELD_OUT, week_folds
 from hybrid.engine.installation import version_text
 from hybrid.errors import InputError
 from hybrid.events import Note
 from hybrid.inputs.calendar import holidays_as_days_off
 from hybrid.inputs.coverage import Coverage, coverage
-from hybrid.inputs.meters import ENERGY
+from hybrid.inputs.meters.layout import ENERGY
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
 from hybrid.site_data import Site
@@ -28,9 +30,10 @@ MARGIN = 5
 
 @dataclass(frozen=True)
 class Calibration:
-    """All tables have a row for every hour of the period, in local standard time."""
+    """Tables other than `bills` have a row for every hour of the period, in local standard time."""
 
     readings: pd.DataFrame
+    bills: pd.DataFrame
     before: pd.DataFrame
     """Energy of the model as it stood."""
     after: pd.DataFrame
@@ -41,6 +44,9 @@ class Calibration:
     sources: dict[str, Source]
     conditions: pd.DataFrame
     """Weather, and the civil `date`, `hour` and `day_type`."""
+    typical_weather: pd.DataFrame
+    """Empty if the weather is itself a typical year, or there is none to compare it with."""
+    typical_place: str
     survey: Survey
     wiring: Wiring
     sizes: dict[str, str]
@@ -54,7 +60,17 @@ class Calibration:
 
     @cached_property
     def meters(self) -> dict[str, MeterFit]:
-        return judge(self.readings, self.before, self.after, self.folds == HELD_OUT)
+        return judge(self.readings, self.before, self.after, self.folds == HELD_OUT) | judge_bills(self.billed)
+
+    @cached_property
+    def billed(self) -> dict[str, pd.DataFrame]:
+        return billed(self.bills, self.readings, self.before, self.after)
+
+    @cached_property
+    def spread_bills(self) -> pd.DataFrame:
+        """The bills as hourly energy, in the calibrated model's shape."""
+        columns = {use: spread(own, self.after[use]) for use, own in self.bills.groupby("use")}
+        return pd.DataFrame(columns, self.after.index)
 
     @property
     def coverage(self) -> dict[str, Coverage]:
@@ -73,7 +89,7 @@ class Calibration:
 def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     job = site.job("model as it stands", survey_text(site.model))
     (first,) = batch.run([job], count=1, label="Model as it stands")
-    _check_meters(site.readings, first, settings.model)
+    _check_meters(site, first, settings.model)
     survey = read_survey(first.hourly, first.design, first.tables, site.hours)
     before = end_uses(first.hourly, site.hours)
 
@@ -101,14 +117,23 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     runs = batch.run(jobs, count=len(jobs), label="Calibrated schedules")
     energies = [end_uses(run.hourly, site.hours) for run in runs]
     best = min(range(len(runs)), key=lambda n: shape_misfit(site.readings[~held_out], energies[n]) + n * MARGIN)
+    notes += lag_notes(site.readings, energies[best], survey.schedules["dst"])
+    if assumed_loads := [load for load in installed_kw if sources[f"{load}_kwh"].kind == "assumed"]:
+        text = (
+            f"There is no sub-meter for {' or '.join(assumed_loads)}, so savings there rest on the model's own figures."
+        )
+        notes.append(Note("loads_assumed", text))
     return Calibration(
         readings=site.readings,
+        bills=site.bills,
         before=before,
         after=energies[best],
         own_operation=own,
         operation=operation,
         sources=sources,
         conditions=site.weather.hourly.join(site.days),
+        typical_weather=site.typical.hourly if site.typical else pd.DataFrame(),
+        typical_place=site.typical.place if site.typical else "",
         survey=survey,
         wiring=wirings[best],
         sizes=runs[best].sizes(),
@@ -118,11 +143,12 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     )
 
 
-def _check_meters(readings: pd.DataFrame, run: Output, model_name: str) -> None:
+def _check_meters(site: Site, run: Output, model_name: str) -> None:
     """EnergyPlus only warns about a meter that a model lacks."""
     present = end_uses_present(run.hourly)
+    totals = site.readings.sum().to_dict() | site.bills.groupby("use")["kwh"].sum().to_dict()
     for name in ENERGY:
-        if name in readings and name not in present and readings[name].sum() > 0:
+        if name not in present and totals.get(name, 0) > 0:
             raise InputError(
                 f"{model_name}: there are readings of {name}, but the model has no such meter. It has "
                 f"{', '.join(present) or 'none'}. Add that use to the model, or remove the column."

@@ -5,8 +5,9 @@ from statistics import fmean
 
 import pandas as pd
 
-from hybrid.inputs.meters import ENERGY
-from hybrid.metrics import Fit, guideline14, paired
+from hybrid.calibration.bills import HELD_OUT_FROM, over_bills
+from hybrid.inputs.meters.layout import ENERGY
+from hybrid.metrics import Fit, fit_of, guideline14, paired
 
 SUB_METERS = ("lighting_kwh", "equipment_kwh")
 REST = "electricity_rest_kwh"
@@ -22,8 +23,12 @@ class MeterFit:
 
     @property
     def checks(self) -> dict[str, Fit]:
-        """The figures that count: months after calibration, and hours that were held out."""
-        found = {"monthly": self.after.get("monthly"), "hourly": self.held_out.get("hourly")}
+        """The figures that count: months after calibration, and hours or bills that were held out."""
+        found = {
+            "monthly": self.after.get("monthly"),
+            "hourly": self.held_out.get("hourly"),
+            "held-out bills": self.held_out.get("monthly"),
+        }
         return {resolution: fit for resolution, fit in found.items() if fit and self.predicted}
 
 
@@ -60,6 +65,37 @@ def judge(
             predicted=is_predicted(name, measured),
         )
         for name, metered in measured.items()
+    }
+
+
+def billed(
+    bills: pd.DataFrame, readings: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame
+) -> dict[str, pd.DataFrame]:
+    """For each billed use, a row per bill with its `measured`, `before` and `after` energy."""
+    tables = {}
+    loads = [name for name in SUB_METERS if name in readings]
+    for use, own in bills.groupby("use"):
+        sums = {name: over_bills(kwh[use], own) for name, kwh in (("before", before), ("after", after))}
+        tables[use] = pd.DataFrame({"measured": own["kwh"].set_axis(own["end"]), **sums})
+        if use == "electricity_kwh" and loads:
+            old, new = (over_bills(kwh[loads].sum(axis=1), own) for kwh in (before, after))
+            tables[REST] = tables[use] - pd.DataFrame({"measured": new, "before": old, "after": new})
+    return tables
+
+
+def judge_bills(tables: dict[str, pd.DataFrame]) -> dict[str, MeterFit]:
+    def fits(table: pd.DataFrame, phase: str) -> dict[str, Fit]:
+        fit = fit_of(table.rename(columns={phase: "simulated"}), "monthly")
+        return {"monthly": fit} if fit else {}
+
+    return {
+        name.removesuffix("_kwh"): MeterFit(
+            before=fits(table, "before"),
+            after=fits(table, "after"),
+            held_out=fits(table.tail(len(table) // 4), "after") if len(table) >= HELD_OUT_FROM else {},
+            predicted=not (name == "electricity_kwh" and REST in tables),
+        )
+        for name, table in tables.items()
     }
 
 

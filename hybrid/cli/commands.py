@@ -7,10 +7,13 @@ from typing import Annotated
 import typer
 
 import hybrid
+from hybrid.cli import file_commands
+from hybrid.cli.file_commands import Base, Latitude, Longitude, Timezone
 from hybrid.cli.terminal import reporting
 from hybrid.events import Note
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(file_commands.app)
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 
@@ -31,14 +34,28 @@ def main(
 @app.command()
 def init(
     folder: Folder,
-    model: Annotated[str | None, typer.Option(help="An IDF file, or doe:NAME such as doe:medium_office.")] = None,
-    weather: Annotated[str | None, typer.Option(help="An EPW file, or tmy3:TEXT such as tmy3:Chicago.")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="An IDF or epJSON file, or doe:NAME such as doe:medium_office.")
+    ] = None,
+    weather: Annotated[str | None, typer.Option(help="An EPW, station readings, or tmy3:TEXT.")] = None,
     meters: Annotated[list[Path] | None, typer.Option(help="A meter file. May be repeated.")] = None,
-    timezone: Annotated[str | None, typer.Option(help="The building's zone, such as America/Chicago.")] = None,
+    timezone: Timezone = None,
+    latitude: Latitude = None,
+    longitude: Longitude = None,
+    base: Base = None,
 ) -> None:
     """Make a study from your files, or a copy of the example."""
     with reporting():
-        hybrid.init(folder, model=model, weather=weather, meters=meters or (), timezone=timezone)
+        hybrid.init(
+            folder,
+            model=model,
+            weather=weather,
+            meters=meters or (),
+            timezone=timezone,
+            latitude=latitude,
+            longitude=longitude,
+            base=base,
+        )
     typer.echo(f"Wrote {folder / 'study.toml'}. Next: hybrid run {folder}")
 
 

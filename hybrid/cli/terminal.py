@@ -11,8 +11,11 @@ from hybrid.events import Progress
 
 
 @contextmanager
-def reporting() -> Iterator[Progress]:
-    """Show progress on standard error, and turn the product's errors into a message and an exit status."""
+def reporting(*, options: bool = False) -> Iterator[Progress]:
+    """Show progress on standard error, and turn the product's errors into a message and an exit status.
+
+    With `options`, the command takes as options the settings that a message names.
+    """
     from rich import progress as rich
     from rich.console import Console
 
@@ -43,6 +46,8 @@ def reporting() -> Iterator[Progress]:
                     bars.stop()
     except HybridError as error:
         typer.echo(error, err=True)
+        if options and "study.toml" in str(error):
+            typer.echo("This command takes such settings as options: see --help.", err=True)
         raise typer.Exit(error.exit_status) from None
     for warning in caught:
         if warning.category is HybridWarning:

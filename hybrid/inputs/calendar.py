@@ -4,15 +4,25 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.resources import files
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 import holidays
 import pandas as pd
+
+from hybrid.errors import InputError, suggestion
 
 HOUR = pd.Timedelta(hours=1)
 DAY = pd.Timedelta(days=1)
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 WORKING, HOLIDAY = "Working day", "Holiday"
+
+
+def known_timezone(name: str) -> str:
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    if name.lower() not in zones:
+        near = suggestion(name, zones.values())
+        raise InputError(f'"{name}" is not a time zone. {near if near.endswith("?") else "Write it like Europe/Oslo."}')
+    return zones[name.lower()]
 
 
 def standard_time(timezone: str, year: int) -> dt.timezone:

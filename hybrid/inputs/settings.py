@@ -32,6 +32,10 @@ def read_settings(path: Path, kind: type[S], *, newest_format: int) -> S:
         raise InputError(f"{path}: this is not valid TOML: {error}.") from None
     if (found := data.pop("format", 1)) not in range(1, newest_format + 1):
         raise InputError(f"{path}: format {found!r} is not one that this release reads. Upgrade hybrid.")
+    return validated(kind, data, path)
+
+
+def validated(kind: type[S], data: dict[str, Any], path: Path) -> S:
     try:
         return kind.model_validate(data)
     except ValidationError as error:

@@ -1,114 +1,136 @@
-"""A delimited text file as a table of text cells, and its cells as numbers."""
+"""The table of dated rows in a file, wherever it starts and whatever surrounds it."""
 
-import csv
-import io
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import takewhile
 from pathlib import Path
 
 import pandas as pd
 
 from hybrid.errors import InputError
-from hybrid.inputs.text import read_text
+from hybrid.events import Note
+from hybrid.inputs.grids import MOST_COLUMNS, Grid, grids
+from hybrid.inputs.spellings import is_date
+from hybrid.inputs.units import unit_in
 
-SEPARATORS = ",;\t|"
-HEADER_WITHIN_LINES = 100
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--")
+DATED = re.compile(r"time|date|datum|zeit|fecha|epoch|^(?:day|start|end|month|period|utc|index|)$")
+"""Under such a heading a bare number may be a date too."""
+MEASURED = re.compile(r"usage|consumption|quantity")
 
 
 @dataclass(frozen=True)
 class Table:
     path: Path
     cells: pd.DataFrame
-    """Stripped text under `plain_name`s, indexed by line number."""
-    separator: str
+    """Stripped text under the file's own headings, indexed by line number."""
+    dated: list[str]
+    """The columns that hold dates."""
+    separator: str | None
+    notes: list[Note]
 
     def error(self, column: pd.Series, wrong: pd.Series, cause: str) -> InputError:
         """An error about the first cell of `column` where `wrong` holds."""
         line = wrong.idxmax()
         return InputError(f'{self.path}, line {line}, column {column.name}: "{column[line][:60]}" {cause}')
 
+    def named(self, pattern: str) -> list[str]:
+        """The columns whose whole `plain_name` matches."""
+        return [name for name in self.cells if re.fullmatch(pattern, plain_name(name))]
+
 
 def plain_name(heading: str) -> str:
-    """A heading without case or punctuation: "Gas (kWh)" is gas_kwh."""
-    return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
+    """A heading without case or punctuation: "Gas (kWh)" is gas_kwh, and "ReadType" read_type."""
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", "_", heading).lower()).strip("_")
 
 
-def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Table:
-    """The table under the first line that `is_header` accepts. `expected` describes that line."""
-    text = read_text(path)
-    lines = (line.replace("\n", "") for line in islice(io.StringIO(text), HEADER_WITHIN_LINES))
-    candidates = (
-        (number, separator, [plain_name(cell) for cell in next(csv.reader([line[:100_000]], delimiter=separator))])
-        for number, line in enumerate(lines, start=1)
-        for separator in SEPARATORS
-    )
-    header = next((found for found in candidates if is_header(found[2])), None)
-    if header is None:
-        raise InputError(f"{path}: no header was found. It needs {expected}.")
-    number, separator, names = header
-    if twice := next((name for name in names if name and names.count(name) > 1), None):
-        raise InputError(f"{path}, line {number}: the column {twice} appears twice. Remove or rename one.")
+@dataclass(frozen=True)
+class _Start:
+    grid: Grid
+    headings: list[str]
+    skip: int
+    dated: list[int]
+    run: int
+    """Dated rows in a row, up to a few. A title that gives a date or two loses to the table."""
 
-    # The spare column catches rows with too many cells, whose values would sit under the wrong names.
-    spare = len(names)
-    body = text.split("\n", number)[number:]
-    try:
-        cells = pd.read_csv(
-            io.StringIO(separator * spare + "\n" + "".join(body)),
-            sep=separator,
-            header=None,
-            dtype=str,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=separator != "\t",
-        )
-    except pd.errors.ParserError as error:
-        cause = re.sub(r"(?<=line )\d+|(?<=row )\d+", lambda line: str(int(line[0]) + number - 1), str(error))
-        raise InputError(f"{path}: the rows do not match the header ({cause.split(': ')[-1].strip()}).") from None
-    cells = cells.set_axis(cells.index + number).apply(lambda column: column.str.strip())
-    if (overflow := cells.pop(spare) != "").any():
+
+def read_table(path: Path, sheet: str | None = None) -> Table:
+    start = _best_start(path, sheet)
+    width = len(start.headings)
+    if width > MOST_COLUMNS:
+        raise InputError(f"{path}: there are more columns than the limit of {MOST_COLUMNS:,}. Split the file.")
+    grid, headings, dated, skip = start.grid, start.headings, start.dated, start.skip
+    separator, cells = grid.separator, grid.rows_after(skip, width)
+    del start, grid  # They hold the whole file's text.
+    for position in cells:
+        cells[position] = cells[position].str.strip(' \t"\u00a0')
+    filled = cells != ""
+    if (overflow := filled.iloc[:, width:].any(axis=1) & cells[dated[0]].str.contains(r"\d")).any():
         raise InputError(
             f"{path}, line {overflow.idxmax()}: there are more cells than the header has. "
             "Put numbers that contain the separator in quotes."
         )
-    cells = cells.set_axis(names, axis=1).loc[(cells != "").any(axis=1), [bool(name) for name in names]]
-    if cells.empty:
-        raise InputError(f"{path}: there are no rows under the header.")
-    return Table(path, cells, separator)
+    kept, notes = _data_rows(cells, filled, dated[0], headings[dated[0]])
+    names = [heading or f"column {position + 1}" for position, heading in enumerate(headings)]
+    names = [f"{name} ({position + 1})" if name in names[:position] else name for position, name in enumerate(names)]
+    used = [position for position in range(width) if headings[position] or filled[position].any()]
+    cells = (cells if kept.all() else cells[kept])[used].set_axis([names[position] for position in used], axis=1)
+    return Table(path, cells, [names[position] for position in dated], separator, notes)
 
 
-def numbers(table: Table, names: list[str], decimal: str | None = None) -> pd.DataFrame:
-    """These columns as numbers, empty cells as NaN. One decimal mark holds for all of them."""
-    texts = {name: table.cells[name].str.replace("[ '\u00a0\u202f\u2019]", "", regex=True) for name in names}
-    decimal = decimal or _decimal_mark(table, texts)
-    point, group = map(re.escape, (decimal, "," if decimal == "." else "."))
-    number = rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+)(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d{{1,2}})?%?"
-    values = {}
-    for name, text in texts.items():
-        text = text.str.replace("\u2212", "-")
-        text = text.mask(text.str.lower().isin(MISSING))
-        if (wrong := text.notna() & ~text.str.fullmatch(number)).any():
-            raise table.error(table.cells[name], wrong, "is not a number. Correct it, or leave the cell empty.")
-        digits = text.str.replace(f"{group}|%", "", regex=True).str.replace(",", ".")
-        values[name] = digits.astype(float) / text.str.endswith("%").map({True: 100, False: 1})
-    return pd.DataFrame(values)
+def _best_start(path: Path, sheet: str | None) -> _Start:
+    starts = [max(found, key=_merit) for grid in grids(path, sheet) if (found := _starts(grid))]
+    if not starts:
+        raise InputError(f"{path}: no rows of dates and readings under a header were found.")
+    if starts[0].grid.sheet is not None:
+        # A workbook's other sheets may list dates too, as Portfolio Manager's do.
+        starts = [each for each in starts if MEASURED.search(" ".join(each.headings).lower())] or starts
+        if len(starts) > 1:
+            names = ", ".join(f'"{each.grid.sheet}"' for each in starts)
+            raise InputError(f"{path}: the sheets {names} all hold dated rows. Set sheet for this file in study.toml.")
+    return max(starts, key=_merit)
 
 
-def _decimal_mark(table: Table, texts: dict[str, pd.Series]) -> str:
-    def proves(mark: str) -> bool:
-        """Whether the mark stands anywhere as a thousands separator could not."""
-        other = "." if mark == "," else ","
-        pattern = rf"[{mark}](?:\d{{0,2}}|\d{{4,}})(?:\D|$)|(?:^[+-]?0?|\d{{4}}|[{other}]\d+)[{mark}]"
-        return any(text.str.contains(pattern).any() for text in texts.values())
+def _merit(start: _Start) -> tuple[bool, int, int]:
+    return start.run > 1 or len(start.headings) > 20, sum(map(bool, start.headings)) + 3 * start.run, -start.skip
 
-    for mark in ".,":
-        if proves(mark):
-            return mark
-    for name, text in texts.items():
-        if (open_ := text.str.contains("[.,]" if table.separator == ";" else ",")).any():
-            cause = 'could have decimals or thousands. Set decimal = "." or "," for this file in study.toml.'
-            raise table.error(table.cells[name], open_, cause)
-    return "."
+
+def _starts(grid: Grid) -> list[_Start]:
+    """Each line that could be a header, with dated rows under it."""
+    rows = [(number, row) for number, row in enumerate(grid.head, start=1) if any(row)]
+    starts = []
+    for at, (number, headings) in enumerate(rows):
+        if len(headings) < 2 or any(map(is_date, headings[:60])):
+            continue
+        below = [row for _, row in rows[at + 1 : at + 7]]
+        if below and _is_units_row(below[0]):
+            units = below.pop(0) + [""] * len(headings)
+            headings = [f"{name} {unit}".strip() for name, unit in zip(headings, units, strict=False)]
+            number = rows[at + 1][0]
+        runs = {position: _run(below, position, heading) for position, heading in enumerate(headings[:60])}
+        if dated := [position for position, run in runs.items() if run]:
+            starts.append(_Start(grid, headings, number, dated, min(5, max(runs.values()))))
+    return starts
+
+
+def _is_units_row(row: list[str]) -> bool:
+    return any(map(unit_in, row)) and not any(re.match(r"\d", cell) for cell in row) and max(map(len, row)) < 17
+
+
+def _run(rows: list[list[str]], position: int, heading: str) -> int:
+    """How many of the first rows have a date, or at least a misspelt one, in this column."""
+    if len(re.findall(r"\d", heading)) > 4:
+        return 0
+    numbers = bool(DATED.search(plain_name(heading)))
+    cells = list(takewhile(re.compile(r"\d").search, (row[position] if position < len(row) else "" for row in rows)))
+    return len(cells) if any(is_date(cell, numbers=numbers) for cell in cells) else 0
+
+
+def _data_rows(cells: pd.DataFrame, filled: pd.DataFrame, dated: int, heading: str) -> tuple[pd.Series, list[Note]]:
+    """All but blank rows, repeated headers, totals and a footer. Any other undated row is an error later."""
+    dates = cells[dated]
+    undated = ~dates.str.contains(r"\d") | (~dates.str.match(r"\d") & (filled.sum(axis=1) == 1))
+    odd = cells[undated & filled.any(axis=1)]
+    totals = odd.apply(lambda column: column.str.contains(r"(?i)\b(?:sub|grand )?(?:totals?|sum|summe)\b")).any(axis=1)
+    dropped = odd.index[totals | (odd[dated] == heading) | (odd.index > undated[::-1].idxmin())]
+    notes = [Note("rows_skipped", f"rows of totals, headings or footer were skipped: {len(dropped)}.")]
+    return filled.any(axis=1) & ~cells.index.isin(dropped), notes if len(dropped) else []

@@ -9,22 +9,28 @@ from hybrid.errors import InputError
 LIMIT_MB = 500
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, count: int = -1) -> bytes:
+    """The whole file, or its first `count` bytes."""
     try:
-        if path.stat().st_size > LIMIT_MB * 1e6:
-            raise InputError(f"{path}: the file is larger than the limit of {LIMIT_MB} MB.")
-        return path.read_bytes()
+        check_size(path, path.stat().st_size)
+        with path.open("rb") as file:
+            return file.read(count)
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file.") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
 
 
+def check_size(path: Path, size: int) -> None:
+    if size > LIMIT_MB * 1e6:
+        raise InputError(f"{path}: the file holds more than the limit of {LIMIT_MB} MB. Split it into several.")
+
+
 def read_text(path: Path) -> str:
     """The file's text, with every line ending as a newline."""
     match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if match is None or "\0" in (text := str(match)):
-        raise InputError(f"{path}: this is not a text file. Save it as plain text (UTF-8).")
-    if not text.strip():
+        raise InputError(f"{path}: this is not text, or its encoding is damaged. Export it again, as UTF-8.")
+    if not text or text.isspace():
         raise InputError(f"{path}: the file is empty.")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -17,17 +17,24 @@ INK, GREY, BLUE, ORANGE, YELLOW, GREEN = "#1d2733", "#a9b2bc", "#1f6fb5", "#d973
 
 
 def monthly(calibration: Calibration, column: str, measured_label: str) -> Figure | None:
-    measured, before, after = _series(calibration, column)
-    before, after = paired(measured, before, "monthly"), paired(measured, after, "monthly")
-    if after.empty:
+    if column in calibration.billed:
+        table = calibration.billed[column]
+        labels, unit = list(table.index.strftime("%e %b %Y")), "kWh a bill"
+    else:
+        measured, before, after = _series(calibration, column)
+        table = paired(measured, after, "monthly").rename(columns={"simulated": "after"})
+        table["before"] = paired(measured, before, "monthly")["simulated"]
+        labels, unit = list(table.index.strftime("%b %Y")), "kWh a month"
+    if table.empty:
         return None
-    months = list(after.index.strftime("%b %Y"))
     bars = (
-        ("Model before", before["simulated"], GREY),
-        ("Calibrated model", after["simulated"], BLUE),
-        (measured_label, after["measured"], INK),
+        ("Model before", table["before"], GREY),
+        ("Calibrated model", table["after"], BLUE),
+        (measured_label, table["measured"], INK),
     )
-    return _figure([_bar(name, months, kwh, colour) for name, kwh, colour in bars], "kWh a month", {"type": "category"})
+    return _figure(
+        [_bar(name, labels, kwh, colour) for name, kwh, colour in bars], unit, {"type": "category", "nticks": 6}
+    )
 
 
 def daily(calibration: Calibration, column: str, measured_label: str) -> Figure:
@@ -68,6 +75,10 @@ def coverage(readings: pd.DataFrame) -> Figure:
     figure = _figure([heatmap], "", height=80 + 26 * len(hours.columns))
     figure["layout"]["yaxis"] |= {"autorange": "reversed", "showgrid": False}
     return figure
+
+
+def weather(actual: pd.Series, typical: pd.Series, unit: str) -> Figure:
+    return _figure([_line("Typical year", typical, GREY), _line("Actual", actual, BLUE)], unit)
 
 
 def schedule(calibration: Calibration, column: str) -> Figure:

@@ -3,6 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
+from hybrid.inputs.climate import by_month
 from hybrid.metrics import LIMITS
 from hybrid.report import charts, words
 from hybrid.results.outcome import Outcome
@@ -28,6 +29,7 @@ def render(outcome: Outcome) -> str:
         summary=outcome.summary(),
         measured="Simulated readings" if outcome.study.readings_simulated else "Measured",
         limits=LIMITS,
+        by_month=by_month,
         charts=charts,
         words=words,
         plotly=get_plotlyjs(),

@@ -87,6 +87,7 @@ def _calibration(calibration: Calibration) -> dict[str, Any]:
         },
         "ventilation": calibration.wiring.ventilation,
         "drivers": {name: asdict(source) for name, source in calibration.sources.items()},
+        "bills": calibration.bills["use"].value_counts().to_dict(),
         "hours_with_readings": calibration.readings.count().to_dict(),
     }
 

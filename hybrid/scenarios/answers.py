@@ -12,7 +12,7 @@ from hybrid.calibration.verdict import comparable, is_predicted
 from hybrid.calibration.weeks import HELD_OUT, week_numbers
 from hybrid.drivers import DRIVERS, replaced, scaled
 from hybrid.events import Note
-from hybrid.inputs.meters import ENERGY
+from hybrid.inputs.meters.layout import ENERGY
 from hybrid.metrics import paired
 from hybrid.scenarios.files import Scenario
 from hybrid.surrogate.stage import Training
@@ -69,7 +69,9 @@ class Forecaster:
         half_width = Z_90 * np.hypot(self.training.response_error, self._model_error) * size
         total = change["electricity_kwh"].sum()
         alone, usual_alone = self._from_history(operation), self._usual_from_history
-        metered = calibration.readings.notna().any(axis=1).resample("MS").transform("any")
+        metered = (
+            calibration.readings.join(calibration.spread_bills).notna().any(axis=1).resample("MS").transform("any")
+        )
         return Answer(
             scenario=scenario,
             hourly=hourly,

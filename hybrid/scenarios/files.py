@@ -8,6 +8,8 @@ from pydantic import Field, model_validator
 
 from hybrid.drivers import DRIVERS
 from hybrid.errors import InputError
+from hybrid.inputs.meters.layout import Layout
+from hybrid.inputs.meters.reading import read_meter_file
 from hybrid.inputs.settings import Settings, read_settings
 from hybrid.study import Dates
 
@@ -67,6 +69,11 @@ def read_scenarios(folder: Path) -> dict[str, Scenario]:
             raise InputError(f'{path}: another scenario is also named "{scenario.name}". Rename one.')
         scenarios[path.stem] = scenario
     return scenarios
+
+
+def read_drivers(path: Path, timezone: str) -> pd.DataFrame:
+    """Drivers are a plan, not a measurement, so nothing in them is a spike or a register."""
+    return read_meter_file(path, timezone, Layout(spikes="keep", cumulative=False)).readings().hourly
 
 
 def checked_drivers(drivers: pd.DataFrame, hours: pd.DatetimeIndex, name: str) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from hybrid.augmentation.dataset import CALIBRATED_RUN, REAL
+from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL
 from hybrid.calibration.weeks import HELD_OUT, TUNING
 from hybrid.drivers import DRIVERS
 from hybrid.events import Progress, silent
@@ -47,10 +47,12 @@ def train(dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress 
     rows, x = dataset[held_out], trainer.x[held_out]
     simulated = rows["run"].isin([*left_out, CALIBRATED_RUN])
     response = trial.energy(rows[simulated], x[simulated], corrected=False)
-    predicted = trial.energy(rows[real[held_out]], x[real[held_out]])
+    # A bill spread over its hours is no hourly reading, so it validates nothing.
+    metered = rows["run"] == METERED_RUN
+    predicted = trial.energy(rows[metered], x[metered])
     validation = {
         "combinations": _errors(dataset[held_out & unseen], response),
-        "readings": _errors(dataset[held_out & real], predicted),
+        "readings": _errors(rows[metered], predicted),
     }
     if HISTORY in trial.models:
         alone = trial.models[HISTORY].predict(x.loc[predicted.index].to_numpy())
@@ -105,7 +107,7 @@ class _Trainer:
                 metered = (rest[real] - hvac).mask(data["filled"][real])
             self._fit_gap(predictor, part, metered.dropna())
             self.step_done()
-        if len(electricity := data["electricity_kwh"][real].dropna()):
+        if len(electricity := data["electricity_kwh"][real & (data["run"] == METERED_RUN)].dropna()):
             predictor.models[HISTORY] = self._learn(HISTORY, Learner(settings=self.settings, trend=False), electricity)
         self.step_done()
         return predictor

@@ -20,9 +20,10 @@ def follows(energy, operation):
         ("2020-02-27", "2020-03-10", "America/Chicago"),
         ("2018-12-23", "2019-01-03", "America/Chicago"),
         ("2018-12-23", "2018-12-31", "Australia/Sydney"),
+        ("2020-12-28", "2021-01-03", "America/Chicago"),
         ("2018-03-20", "2018-03-28", "Europe/London"),
     ],
-    ids=["leap day and spring", "holidays and New Year", "southern summer", "European spring"],
+    ids=["leap day and spring", "holidays and New Year", "southern summer", "out of a leap year", "European spring"],
 )
 def test_every_hour_lands_where_it_was_metered(rig, example_model, first, last, zone):
     building = rig(example_model, first, last, zone=zone)

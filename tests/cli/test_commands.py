@@ -74,3 +74,17 @@ def test_predict_does_not_write_over_an_input(finished_study):
 def test_help_loads_no_heavy_library():
     program = "import sys, hybrid.cli; sys.exit(bool({'pandas', 'numpy', 'eppy', 'dask'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_meters_says_how_a_file_was_read_and_can_write_it_to_standard_output(tmp_path):
+    (tmp_path / "m.csv").write_text("Time;Load\n15.01.2018 00:00;1,5\n15.01.2018 00:30;2,5\n")
+    assert cli("meters", tmp_path / "m.csv").exit_code == 2
+    result = cli("meters", tmp_path / "m.csv", "--unit", "kW", "--timezone", "Europe/Berlin", "--csv", "-")
+    assert result.stdout == "timestamp,electricity_kwh\n2018-01-15T00:00:00+01:00,2.0\n"
+    for fact in ("unit       kW", "30 minutes", "civil time", "2.000 kWh", "gaps", "duplicates", "spikes", "flat runs"):
+        assert fact in result.stderr
+
+
+def test_weather_writes_an_epw(tmp_path):
+    assert "8,760 hours" in cli("weather", "tmy3:Miami", "--epw", tmp_path / "w.epw").stdout
+    assert len((tmp_path / "w.epw").read_text().splitlines()) == 8768

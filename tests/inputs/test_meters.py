@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import hybrid
 from hybrid import InputError
-from hybrid.inputs.meters import Layout, combine, read_meters, write_hourly
+from hybrid.inputs.meters.readings import combine
 
 ZONE = "America/Chicago"
 
@@ -12,9 +13,18 @@ ZONE = "America/Chicago"
 def read(tmp_path):
     def read(text, zone=ZONE, encoding="utf-8", **layout):
         (tmp_path / "m.csv").write_bytes(text.encode(encoding))
-        return read_meters(tmp_path / "m.csv", zone, Layout(**layout))
+        return hybrid.meters(tmp_path / "m.csv", timezone=zone, **layout).readings()
 
     return read
+
+
+def series(values, header="timestamp,electricity_kwh", start="2018-01-15", freq="h"):
+    times = pd.date_range(start, periods=len(values), freq=freq)
+    return rows(*(f"{time},{value}" for time, value in zip(times, values, strict=True)), header=header)
+
+
+def names(readings):
+    return [note.name for note in readings.notes]
 
 
 def rows(*lines, header="timestamp,gas_kwh"):
@@ -96,7 +106,7 @@ def test_settings_resolve_what_a_file_leaves_open(read):
     ("text", "message"),
     [
         ("", "empty"),
-        (rows(), "no rows"),
+        (rows(), "no rows of dates"),
         (rows("03/04/2018 00:00,1", "03/04/2018 01:00,1"), "3 April or 4 March.*day_first"),
         (rows('2018-01-15 00:00,"1,234"', '2018-01-15 01:00,"2,345"'), "decimals or thousands"),
         (rows("2018-01-15 00:00,1", "2018-01-15 01:00,err"), 'line 3.*"err" is not a number'),
@@ -117,12 +127,148 @@ def test_files_combine_and_must_agree(read, tmp_path):
     first = read(rows("2018-01-15 00:00,1", "2018-01-15 01:00,2"))
     later = read(rows("2018-01-15 01:00,2", "2018-01-15 02:00,3"))
     other = read(rows("2018-01-15 01:00,9", "2018-01-15 02:00,3"))
-    assert combine([(tmp_path, first), (tmp_path, later)]).hourly["gas_kwh"].tolist() == [1, 2, 3]
+    assert combine([(tmp_path, first), (tmp_path, later)], ZONE).hourly["gas_kwh"].tolist() == [1, 2, 3]
     with pytest.raises(InputError, match="differs"):
-        combine([(tmp_path, first), (tmp_path, other)])
+        combine([(tmp_path, first), (tmp_path, other)], ZONE)
 
 
 def test_what_is_written_reads_back(read, tmp_path):
-    hourly = read(rows("2018-07-15 00:00,1.5", "2018-07-15 01:00,", "2018-07-15 02:00,3")).hourly
-    write_hourly(hourly, tmp_path / "out.csv")
-    pd.testing.assert_frame_equal(read_meters(tmp_path / "out.csv", ZONE).hourly, hourly)
+    readings = read(rows("2018-07-15 00:00,1.5", "2018-07-15 01:00,", "2018-07-15 02:00,3"))
+    readings.write(tmp_path / "out.csv")
+    pd.testing.assert_frame_equal(read((tmp_path / "out.csv").read_text()).hourly, readings.hourly)
+
+
+@pytest.mark.parametrize(
+    ("heading", "value", "use", "kwh"),
+    [
+        ("Power (kW)", 4, "electricity_kwh", 4),
+        ("Demand [W]", 4000, "electricity_kwh", 4),
+        ("Electricity (Wh)", 500, "electricity_kwh", 2),
+        ("electricity_j", 3.6e6, "electricity_kwh", 4),
+        ("Gas therms", 1, "gas_kwh", 117.228),
+        ("Usage (CCF)", 1, "gas_kwh", 120.276),
+        ("Gas kBtu/h", 10, "gas_kwh", 2.9307),
+    ],
+)
+def test_units_are_read_from_the_heading(read, heading, value, use, kwh):
+    hourly = read(series([value] * 4, f"Time,{heading}", freq="15min")).hourly
+    assert hourly[use].tolist() == pytest.approx([kwh], rel=1e-4)
+
+
+@pytest.mark.parametrize("heading", ["Usage", "hvac_W", "Gas (Mcf)", "Energy (kWh/m2)"])
+def test_a_unit_is_never_guessed(read, heading):
+    text = series([1, 2, 1], f"Time,{heading}")
+    with pytest.raises(InputError, match='unit = "kWh"'):
+        read(text)
+    assert read(text, unit="MWh", use="gas").hourly["gas_kwh"].tolist() == [1000, 2000, 1000]
+
+
+def test_a_register_survives_a_reset_and_a_dropout(read):
+    register = 1000 + np.arange(101) * 2.0
+    register[70:] -= 1135
+    register[30] = 0
+    readings = read(series(register, "Time,Register (kWh)"))
+    kwh = readings.hourly["electricity_kwh"]
+    assert (set(kwh.dropna()), np.flatnonzero(kwh.isna()).tolist()) == ({2}, [29, 30, 69])
+    assert {"register", "register_gaps"} <= set(names(readings))
+
+
+def test_a_meter_may_change_its_interval(read):
+    hourly, quarterly = series([4] * 48), series([1] * 192, start="2018-01-17", freq="15min")
+    assert read(hourly + quarterly[quarterly.index("\n") :]).hourly["electricity_kwh"].tolist() == [4] * 96
+
+
+def test_readings_that_straddle_hours_are_split(read):
+    hourly = read(series([2, 4, 8], "Time (UTC),kWh"), "Asia/Kolkata").hourly["electricity_kwh"]
+    assert hourly.dropna().tolist() == [3, 6]
+
+
+def test_a_spike_is_dropped_and_a_flat_run_reported(read):
+    values = np.random.default_rng(0).uniform(5, 10, 300).round(2)
+    values[50], values[100:130] = 99999, 7
+    readings = read(series(values))
+    assert np.flatnonzero(readings.hourly["electricity_kwh"].isna()).tolist() == [50]
+    assert names(readings) == ["spike_readings", "flat_runs"]
+    assert read(series(values), spikes="keep").hourly["electricity_kwh"].max() == 99999
+
+
+def test_a_meter_net_of_solar_is_not_taken_as_the_buildings_use(read):
+    with pytest.raises(InputError, match="net of solar"):
+        read(series([3, -1, -2, 3]))
+    text = series(["3,0,0", "0,2,5", "1,0,2"], "Time,Import kWh,Export kWh,PV kWh")
+    with pytest.raises(InputError, match="holds solar electricity"):
+        read(text)
+    columns = {"Import*": "electricity", "PV*": "electricity", "Export*": {"use": "electricity", "factor": -1}}
+    assert read(text, columns=columns).hourly["electricity_kwh"].tolist() == [3, 3, 3]
+
+
+def test_columns_are_added_only_when_asked_and_an_hour_needs_them_all(read):
+    text = series(["1,2", "3,", "5,6"], "Time,Lights north (kWh),Lights south (kWh)")
+    with pytest.raises(InputError, match="2 meters of lighting"):
+        read(text)
+    assert read(text, columns={"lights *": "lighting"}).hourly["lighting_kwh"].fillna(-1).tolist() == [3, -1, 11]
+    with pytest.raises(InputError, match='Did you mean "Lights north'):
+        read(text, columns={"Light north": "lighting"})
+
+
+def test_an_unexplained_meter_is_not_silently_left_out(read):
+    with pytest.raises(InputError, match='what "Annex kWh" measures'):
+        read(series(["1,2", "3,4"], "Time,Main kWh,Annex kWh"))
+
+
+def test_meters_that_take_turns_in_the_rows_are_told_apart(read):
+    lines = [
+        f"{meter},2018-01-15 0{hour}:00,{hour + 1},kWh" for hour in range(3) for meter in ("Lighting", "Gas", "A-7")
+    ]
+    text = rows(*lines, header="Meter,Time,Value,Unit")
+    assert list(read(text).hourly) == ["electricity_kwh", "lighting_kwh", "gas_kwh"]
+    assert read(text, columns={"A-7": "hvac"}).hourly["hvac_kwh"].tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(("on", "off"), [("1", "0"), ("ON", "OFF"), ("true", "false"), ("High", "Off")])
+def test_fan_coil_logs_become_the_share_in_use(read, on, off):
+    header = "Time," + ",".join(f"FCU {n}" for n in range(1, 49))
+    lines = [",".join([on] * count + [off] * (48 - count)) for count in (0, 24, 48, 24)]
+    assert read(series(lines, header, freq="30min")).hourly["hvac_in_use"].tolist() == [0.25, 0.75]
+
+
+def test_a_log_of_changes_holds_each_state_until_the_next(read):
+    changes = {"00:00": "off", "07:30": "on", "12:00": "off", "12:45": "on", "18:00": "off"}
+    share = read(rows(*(f"2018-01-15 {time},{state}" for time, state in changes.items()), header="Time,FCU 1")).hourly
+    assert share["hvac_in_use"].iloc[[3, 7, 9, 12, 17]].tolist() == [0, 0.5, 1, 0.25, 1]
+
+
+def test_a_units_row_a_total_and_a_footer_change_nothing(read):
+    text = rows(
+        ",kW", "2018-01-15 00:00,2", "2018-01-15 01:00,3", "Total,5", "Printed on 2018-02-01", header="Time,Load"
+    )
+    assert read(text).hourly["electricity_kwh"].tolist() == [2, 3]
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "big.csv").open("wb") as file:
+        file.truncate(501_000_000)
+    with pytest.raises(InputError, match="limit of 500 MB"):
+        hybrid.meters(tmp_path / "big.csv")
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_damaged_file_is_read_or_refused_and_never_crashes(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    text = bytearray(series(rng.uniform(1, 9, 6).round(2)).encode())
+    for position in rng.integers(0, len(text), 3):
+        text[position] = rng.choice(list(b'0,;"\n-: x\xff'))
+    (tmp_path / "m.csv").write_bytes(text)
+    try:
+        outcome = hybrid.meters(tmp_path / "m.csv", timezone=ZONE).meters
+    except InputError as error:
+        outcome = "m.csv" in str(error)
+    assert outcome
+
+
+def test_hours_from_one_to_midnight_could_be_starts_or_ends(read):
+    with pytest.raises(InputError, match='stamps = "end" or "start"'):
+        read(series([1, 2] * 12, "Time,kWh", start="2018-07-15 01:00"))
+    assert (
+        read(series([1, 2] * 12, start="2018-07-15 01:00")).hourly.index[0].isoformat() == "2018-07-15T00:00:00-06:00"
+    )

@@ -18,7 +18,7 @@ def test_a_leap_day_does_not_shift_the_first_of_march():
     weather = lay_on(epw, dt.date(2020, 1, 1), dt.date(2020, 12, 31), CLOCK)
     assert len(weather.hourly) == 8784
     assert weather.hourly.loc["2020-03-01", "dry_bulb_c"].tolist() == epw.rows["dry_bulb_c"][59 * 24 : 60 * 24].tolist()
-    assert "typical year" in weather.notes[0].text
+    assert [note.name for note in weather.notes] == ["weather_of_another_year", "leap_day_repeated"]
 
 
 def test_the_period_is_the_year_as_far_as_the_weather_reaches():

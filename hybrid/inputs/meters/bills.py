@@ -1,0 +1,126 @@
+"""The shared path for bills, and for any readings more than an hour apart: totals over whole days."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from hybrid.errors import InputError
+from hybrid.events import Note
+from hybrid.inputs.calendar import DAY, HOUR
+from hybrid.inputs.clock import in_order, interval_of
+from hybrid.inputs.meters import faults
+from hybrid.inputs.meters.choice import Choice
+from hybrid.inputs.meters.layout import IN_USE, Layout
+from hybrid.inputs.meters.meter import BILL_COLUMNS, Meter
+from hybrid.inputs.units import POWER_KW
+
+
+def billed_meter(path: Path, choice: Choice, values: pd.Series, layout: Layout, *, cumulative: bool) -> Meter:
+    channel = choice.channel
+    if choice.use == IN_USE:
+        raise InputError(f"{path}, {channel.name}: a log of HVAC in use needs a reading at least every hour.")
+    rows = pd.DataFrame(
+        {
+            "start": channel.stamps.wall,
+            "end": channel.last_days,
+            "kwh": values * choice.scale,
+            "estimated": False if channel.estimated is None else channel.estimated,
+        }
+    ).dropna(subset="kwh")
+    duplicates = in_order(path, rows["start"], rows["kwh"])[1]
+    rows = rows.drop_duplicates("start").sort_values("start")
+    if channel.last_days is None:
+        rows, notes = _from_single_dates(path, rows, choice, layout, cumulative=cumulative)
+    else:
+        rows, notes = _from_two_dates(rows, cumulative=cumulative)
+    # From here `end` is the moment at which a period ends.
+    if (wrong := (rows["end"] <= rows["start"]) | (rows["start"] < rows["end"].shift())).any():
+        raise InputError(f"{path}, line {wrong.idxmax()}: this bill ends before it starts, or overlaps the one before.")
+    if choice.unit in POWER_KW:
+        rows["kwh"] *= (rows["end"] - rows["start"]) / HOUR
+    rows["kwh"] *= choice.factor
+    total = float(rows["kwh"].sum())
+    if (rows["end"] - rows["start"]).median() < 23 * HOUR:
+        rows = _whole_days(rows)
+    rows = rows.assign(start=rows["start"].dt.round("D"), end=rows["end"].dt.round("D") - DAY).dropna(subset="kwh")
+    if rows.empty:
+        raise InputError(f"{path}, {channel.name}: the readings do not cover one whole day or bill.")
+
+    days = (rows["end"] - rows["start"]) / DAY + 1
+    if duplicates:
+        notes.append(Note("duplicates", f"{duplicates} bills were there twice and were counted once."))
+    return Meter(
+        name=channel.name,
+        use=choice.use,
+        unit=choice.unit,
+        interval="1 day" if days.max() == 1 else f"{len(rows)} bills of {days.min():g} to {days.max():g} days",
+        clock="dates",
+        total=total,
+        bills=rows[BILL_COLUMNS].reset_index(drop=True),
+        cumulative=cumulative,
+        duplicates=duplicates,
+        notes=notes,
+    )
+
+
+def _from_two_dates(rows: pd.DataFrame, *, cumulative: bool) -> tuple[pd.DataFrame, list[Note]]:
+    """A last day that is also the next bill's first belongs to the next bill."""
+    following = rows["start"].shift(-1)
+    shared = (rows["end"] == following) | (following.isna() & ((rows["end"] == following).mean() >= 0.5))
+    rows = rows.assign(end=rows["end"].where(shared, rows["end"] + DAY))
+    return rows.assign(kwh=faults.register_steps(rows["kwh"]).shift()) if cumulative else rows, []
+
+
+def _from_single_dates(
+    path: Path, rows: pd.DataFrame, choice: Choice, layout: Layout, *, cumulative: bool
+) -> tuple[pd.DataFrame, list[Note]]:
+    stamps, times = choice.channel.stamps, rows["start"]
+    interval, marks = interval_of(path, stamps), layout.stamps or stamps.marks
+    if cumulative:
+        estimated = rows["estimated"].shift(-1, fill_value=False)
+        return rows.assign(end=times.shift(-1), kwh=faults.register_steps(rows["kwh"]), estimated=estimated)[:-1], []
+    if interval <= DAY:
+        starts = times - interval * int(marks == "end" and (interval < DAY or layout.stamps == "end"))
+        starts = starts.dt.normalize() if interval == DAY else starts
+        return rows.assign(start=starts, end=starts + interval), []
+    times = times.dt.normalize()
+    if times.dt.is_month_end.all() or (times.dt.is_month_start.all() and marks != "end"):
+        months = times.dt.to_period("M")
+        return rows.assign(start=months.dt.start_time, end=(months + 1).dt.start_time), []
+    if marks is None:
+        raise InputError(
+            f'{path}: each bill has one date, which could be its first or last day. Set stamps = "start" or "end" '
+            "for this file in study.toml."
+        )
+    if marks == "end":
+        rows = rows.assign(start=times.shift() + DAY, end=times + DAY)
+    else:
+        rows = rows.assign(start=times, end=times.shift(-1))
+    # Across a missing bill, the dates would stretch one bill's use over two periods.
+    length = rows["end"] - rows["start"]
+    known = length < 1.6 * length.median()
+    text = f"{(~known).sum()} bills were left out, because no neighbouring bill gives their other date."
+    return rows[known], [Note("bills_without_dates", text)]
+
+
+def _whole_days(rows: pd.DataFrame) -> pd.DataFrame:
+    hours = (rows["end"] - rows["start"]).where(rows["kwh"].notna()) / HOUR
+    days = (
+        rows.assign(hours=hours)
+        .groupby(rows["start"].dt.normalize())
+        .agg({"kwh": "sum", "estimated": "any", "hours": "sum"})
+    )
+    return days[days["hours"] >= 23].assign(end=lambda day: day.index + DAY).reset_index()
+
+
+def comparable_bills(bills: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+    """Periods that can be set against a model, and the count of estimates that no actual read follows.
+
+    An estimate is merged with the next actual read, which corrects it. Short periods are merged into months.
+    """
+    follows = bills["start"] == bills["end"].shift() + DAY
+    short = (bills["end"] - bills["start"]).median() < 14 * DAY
+    same_month = bills["start"].dt.to_period("M") == bills["start"].shift().dt.to_period("M")
+    joins = follows & (bills["estimated"].shift(fill_value=False) | (same_month & short))
+    merged = bills.groupby((~joins).cumsum()).agg({"start": "first", "end": "last", "kwh": "sum", "estimated": "last"})
+    return merged[~merged["estimated"]].drop(columns="estimated"), int(merged["estimated"].sum())

@@ -1,0 +1,112 @@
+"""The shared path for readings an hour or less apart: from a channel to hourly kWh."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from hybrid.errors import InputError
+from hybrid.events import Note
+from hybrid.inputs.calendar import DAY, HOUR
+from hybrid.inputs.clock import Placed, durations_h, hourly_means, in_order
+from hybrid.inputs.meters import faults
+from hybrid.inputs.meters.choice import Choice
+from hybrid.inputs.meters.layout import IN_USE, Layout
+from hybrid.inputs.meters.meter import Meter
+from hybrid.inputs.units import POWER_KW
+
+RARE = 0.01
+"""A share of negative readings that can be glitches. More is electricity flowing out."""
+
+
+def hourly_meter(
+    path: Path, choice: Choice, values: pd.Series, placed: Placed, layout: Layout, *, cumulative: bool
+) -> Meter:
+    channel, notes = choice.channel, []
+    series, duplicates = in_order(path, placed.starts, values * choice.scale)
+    if cumulative:
+        series = series[(series != 0) | (series.cummax() == 0)]  # A register does not go back to zero: a dropout.
+    hours = durations_h(series.index, placed.interval)
+    steps = np.append((series.index[1:] - series.index[:-1]) / HOUR, hours[-1])
+    total = (series * hours if choice.unit in POWER_KW or choice.use == IN_USE else series).sum()
+
+    if choice.use == IN_USE:
+        if (wrong := (values * choice.scale - 0.5).abs() > 0.5).any():
+            raise InputError(
+                f"{path}, line {int(wrong.idxmax())}, {channel.name}: {values[wrong].iloc[0]:g} is not a share. "
+                'Write 0 to 1, or set unit = "percent" in study.toml.'
+            )
+        # A log of changes says nothing while nothing changes.
+        if (steps != hours).mean() > 0.3 and series.isin([0, 1]).all() and (series.diff() != 0).mean() > 0.8:
+            hours, total = steps, (series * steps).sum()
+        rates, spikes = series, 0
+    else:
+        if cumulative:
+            series = faults.register_steps(series)
+            total = series.sum()
+            if lost := series[steps > hours].sum():
+                notes.append(Note("register_gaps", f"{lost:,.1f} kWh were counted across gaps, at unknown hours."))
+            series, hours = series.mask(steps > hours).iloc[:-1], hours[:-1]
+        rates = series if choice.unit in POWER_KW else series / hours
+        rates, spikes, dropped = _without_faults(path, rates, choice, layout)
+        notes += dropped
+
+    hourly, partial = hourly_means(rates * choice.factor, hours)
+    flat = faults.flat_runs(hourly) if choice.use != IN_USE else hourly[:0]
+    if partial:
+        notes.append(
+            Note("partial_hours", f"{partial} hours lacked up to a quarter of their readings and were scaled up.")
+        )
+    if duplicates:
+        notes.append(Note("duplicates", f"{duplicates} readings were there twice and were counted once."))
+    if channel.estimated is not None and (count := channel.estimated[values.notna()].sum()):
+        notes.append(Note("estimated_readings", f"{count} readings are the supplier's estimates, and were used."))
+    if len(flat):
+        text = (
+            f"{len(flat)} times the value stays the same for a day or more, longest for {flat.max()} hours from "
+            f"{flat.idxmax():%Y-%m-%d %H:%M}. These readings were used; exclude them if the meter was stuck."
+        )
+        notes.append(Note("flat_runs", text))
+    return Meter(
+        name=channel.name,
+        use=choice.use,
+        unit=choice.unit,
+        interval=f"{placed.interval / DAY * 1440:g} minutes",
+        clock=placed.clock,
+        total=float(total * choice.factor),
+        hourly=hourly,
+        cumulative=cumulative,
+        duplicates=duplicates,
+        spikes=spikes,
+        flat_runs=len(flat),
+        notes=notes,
+    )
+
+
+def _without_faults(path: Path, kw: pd.Series, choice: Choice, layout: Layout) -> tuple[pd.Series, int, list[Note]]:
+    """The readings that stand, the count of spikes, and notes on all that was dropped."""
+    main = choice.use == "electricity_kwh" and not choice.with_solar
+    negative = (kw < 0) & (not choice.with_solar)
+    # Loggers write one value, such as -999, for a failed reading.
+    if main and negative.mean() > RARE and kw[negative].nunique() > 1 and not layout.negative:
+        raise InputError(
+            f"{path}, {choice.channel.name}: {negative.sum()} readings are negative, so the meter is net of solar "
+            "export and is not the building's use. Give the generation the same use under columns in study.toml, so "
+            'that the two are added, or set negative = "missing".'
+        )
+    zero = (kw == 0) & main & (not choice.summed or (kw == 0).mean() < 0.2)  # A second feed can be idle.
+    if zero.any():
+        # A meter that counts in whole units stands still for part of many hours. Only whole hours are gaps then.
+        share = zero.groupby(kw.index.floor("h")).transform("mean")
+        zero &= (share == 1) | (share.between(0, 1, "neither").mean() < 0.1)
+    spikes = faults.spikes(kw)
+    dropped = {"negative": negative, "zero": zero, "spike": spikes & (layout.spikes == "drop")}
+    notes = [
+        Note(
+            f"{kind}_readings",
+            f"{rows.sum()} {kind} readings were taken as missing, the first at {rows.idxmax():%Y-%m-%d %H:%M}.",
+        )
+        for kind, rows in dropped.items()
+        if rows.any()
+    ]
+    return kw.mask(negative | zero | dropped["spike"]), int(spikes.sum()), notes

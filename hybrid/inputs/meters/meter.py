@@ -1,0 +1,29 @@
+"""One meter after reading, and how it was read."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from hybrid.events import Note
+
+BILL_COLUMNS = ["start", "end", "kwh", "estimated"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Meter:
+    name: str
+    use: str
+    """Its tidy column."""
+    unit: str
+    interval: str
+    clock: str
+    total: float
+    """In kWh, of all its readings as they stand in the file. For `hvac_in_use`, hours in use."""
+    hourly: pd.Series | None = None
+    bills: pd.DataFrame | None = None
+    """`BILL_COLUMNS`; `end` is inclusive."""
+    cumulative: bool = False
+    duplicates: int = 0
+    spikes: int = 0
+    flat_runs: int = 0
+    notes: list[Note]
