@@ -18,7 +18,7 @@ from hybrid.building.loading import load
 from hybrid.calibration import stage as calibration
 from hybrid.calibration.stage import Calibration
 from hybrid.errors import HybridWarning, InputError, check_not_input, file_errors
-from hybrid.events import Progress, silent
+from hybrid.events import Note, Progress, silent
 from hybrid.inputs.meters.readings import write_hourly
 from hybrid.inputs.text import read_bytes
 from hybrid.report.page import render
@@ -26,7 +26,7 @@ from hybrid.results import records
 from hybrid.results.outcome import Outcome
 from hybrid.results.store import Store, fingerprint
 from hybrid.scenarios.answers import Forecaster
-from hybrid.scenarios.files import Scenario, checked_drivers, read_drivers, read_scenario, read_scenarios
+from hybrid.scenarios.files import Scenario, read_drivers, read_scenario, read_scenarios
 from hybrid.simulation.batch import Batch
 from hybrid.site_data import Site, read_site
 from hybrid.study import FILE_NAME, Study, read_study
@@ -72,7 +72,7 @@ def predict(
 ) -> pd.DataFrame:
     """Hourly energy: over the whole period for usual operation or a scenario, or in the hours of `drivers`.
 
-    Drivers with gaps or unlike the training data raise a `HybridWarning`. `csv` also writes the result.
+    Drivers with gaps, and operation unlike the training data, raise a `HybridWarning`. `csv` also writes the result.
     """
     if scenario is not None and drivers is not None:
         raise InputError("Give a scenario or drivers, not both.")
@@ -80,21 +80,22 @@ def predict(
         if csv is not None:
             named = [Path(each) for each in (scenario, drivers) if isinstance(each, str | PathLike)]
             check_not_input(Path(csv), [*work.study.inputs, work.study.folder / FILE_NAME, *named])
+        notes: list[Note] = []
         if drivers is not None:
-            name = "drivers" if isinstance(drivers, pd.DataFrame) else str(drivers)
-            if not isinstance(drivers, pd.DataFrame):
-                drivers = read_drivers(Path(drivers), work.study.settings.timezone)
-            drivers = checked_drivers(drivers, work.calibration.readings.index, name)
-            hourly, notes = work.forecaster.for_drivers(drivers)
-            for note in notes:
-                warnings.warn(f"{name}: {note.text}", HybridWarning, stacklevel=2)
+            values, notes = read_drivers(drivers, work.study.settings.timezone, work.calibration.readings.index)
+            hourly, unlike = work.forecaster.for_drivers(values)
+            notes += unlike
         elif scenario is not None:
-            scenario = scenario if isinstance(scenario, Scenario) else read_scenario(Path(scenario))
-            hourly = work.forecaster.answer(scenario).hourly
+            answer = work.forecaster.answer(
+                scenario if isinstance(scenario, Scenario) else read_scenario(Path(scenario))
+            )
+            hourly, notes = answer.hourly, answer.notes
         else:
             hourly = work.forecaster.usual
         if csv is not None:
             write_hourly(hourly, Path(csv))
+    for note in notes:
+        warnings.warn(note.text, HybridWarning, stacklevel=2)
     return hourly
 
 
@@ -113,6 +114,8 @@ class _Work:
     def __init__(self, study: Study, progress: Progress) -> None:
         self.study, self.progress, self.store = study, progress, Store(study.folder)
         settings = study.settings
+        if inside := [path for path in study.inputs if path.resolve().is_relative_to(self.store.results.resolve())]:
+            raise InputError(f"{inside[0]}: an input cannot be in results/, where it would be replaced.")
         self.batch = Batch(logs=study.folder / "logs", progress=progress, **settings.simulation.model_dump())
         self.scenarios = read_scenarios(study.folder / "scenarios")
         energyplus = study.folder / settings.energyplus if settings.energyplus else None

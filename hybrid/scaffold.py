@@ -27,18 +27,27 @@ def init(
     latitude: float | None = None,
     longitude: float | None = None,
     base: Location | None = None,
+    energyplus: Location | None = None,
 ) -> Path:
     """Make a study from copies of your files or, given none, a copy of the example. Nothing is overwritten.
 
-    `latitude`, `longitude` and `base` (a typical year) are for weather from a station. What a file leaves
-    open is marked in study.toml, and raises a `HybridWarning`.
+    `latitude`, `longitude` and `base` (a typical year) are for weather from a station; `energyplus` names an
+    installation. What a file leaves open is marked in study.toml, and raises a `HybridWarning`.
     """
     folder = Path(folder)
     meters = [meters] if isinstance(meters, str | PathLike) else list(meters)
     given = {"model": model is not None, "weather": weather is not None, "meters": meters, "timezone": timezone}
     with file_errors():
         if model is not None and weather is not None and meters and timezone:
-            files, problems = _own_study(model, weather, meters, timezone, (latitude, longitude), base)
+            files, problems = _own_study(
+                model,
+                weather,
+                meters,
+                timezone,
+                (latitude, longitude),
+                base,
+                Path(energyplus).resolve() if energyplus else None,
+            )
         elif any(given.values()):
             missing = ", ".join(f"--{name}" for name, value in given.items() if not value)
             raise InputError(f"A study of your own also needs {missing}.")
@@ -71,6 +80,7 @@ def _own_study(
     timezone: str,
     position: tuple[float | None, float | None],
     base: Location | None,
+    energyplus: Path | None,
 ) -> tuple[dict[str, bytes], list[str]]:
     """The study's files by name, and what the user has still to settle."""
     from hybrid import files as inspect
@@ -113,10 +123,10 @@ def _own_study(
     problems += [problem for _, problem in entries if problem]
 
     if isinstance(model, str | PathLike):
-        loaded = load(references.locate(str(model), Path()))
+        loaded = load(references.locate(str(model), Path()), energyplus=energyplus)
     else:
         origin = model.idfname if isinstance(model.idfname, str | PathLike) else "model.idf"
-        loaded = load(Path(origin), text=repr(model.model))
+        loaded = load(Path(origin), text=repr(model.model), energyplus=energyplus)
     if isinstance(model, str | PathLike) and not loaded.files:
         model_name = copy(model, "idf_templates")
     else:
@@ -127,6 +137,7 @@ def _own_study(
 
     files["study.toml"] = STUDY.format(
         model=quoted(model_name),
+        energyplus=setting("energyplus", energyplus.as_posix() if energyplus else None, '"C:/EnergyPlusV23-2-0"'),
         weather=quoted(weather_name),
         typical_weather=setting("typical_weather", copy(base, "weather") if base else None, '"tmy3:Chicago"'),
         timezone=quoted(timezone),

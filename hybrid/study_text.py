@@ -18,6 +18,7 @@ STUDY = """\
 format = 1
 # name = "Head office"
 model = {model}
+{energyplus}  # For a model of another version.
 weather = {weather}
 {typical_weather}  # To compare the weather with, and to fill a station's gaps.
 timezone = {timezone}

@@ -184,6 +184,11 @@ class DrivenModel:
                 self._model.idf.removeidfobject(actuator)
 
 
+def is_driven(model: Model) -> bool:
+    """Whether a model is one that `DrivenModel` wrote."""
+    return any(item.Name.lower() == LIMITS_NAME for item in model.objects("ScheduleTypeLimits"))
+
+
 def _between(on: pd.Series, off: pd.Series, *, in_proportion: bool) -> _Rule | None:
     """From `off` to `on`: with the share of area in use, or as soon as any of it is."""
 

@@ -26,7 +26,6 @@ def lag_notes(readings: pd.DataFrame, simulated: pd.DataFrame, dst: pd.Series) -
                     )
         if shifts:
             when = " and ".join(f"an hour {how} the model in {season}" for season, how in shifts.items())
-            notes.append(
-                Note("one_hour_lag", f"The readings of {name} run {when}. Check their clock and stamps in study.toml.")
-            )
+            cause = "Check their clock and stamps in study.toml; if those are right, the model's hours are out."
+            notes.append(Note("one_hour_lag", f"The readings of {name} run {when}. {cause}"))
     return notes

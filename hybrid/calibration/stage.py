@@ -5,11 +5,12 @@ from functools import cached_property
 
 import pandas as pd
 
-from hybrid.building.driven import DrivenModel, Ventilation, Wiring
+from hybrid.building.driven import DrivenModel, Ventilation, Wiring, is_driven
 from hybrid.building.outputs import end_uses, end_uses_present
 from hybrid.building.survey import Survey, read_survey, survey_text
 from hybrid.calibration.bills import spread
 from hybrid.calibration.lag import lag_notes
+from hybrid.calibration.loads import calibrate_loads
 from hybrid.calibration.operation import Source, usual_operation
 from hybrid.calibration.verdict import MeterFit, billed, judge, judge_bills, shape_misfit
 from hybrid.calibration.weeks import HELD_OUT, week_folds
@@ -87,13 +88,19 @@ class Calibration:
 
 
 def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
+    if is_driven(site.model):
+        raise InputError(
+            f"{settings.model}: this is a calibrated model. Its thermostats follow the area in use, so its occupied "
+            "set points cannot be read from it. Make your changes in the model that it came from, and use that."
+        )
     job = site.job("model as it stands", survey_text(site.model))
     (first,) = batch.run([job], count=1, label="Model as it stands")
     _check_meters(site, first, settings.model)
     survey = read_survey(first.hourly, first.design, first.tables, site.hours)
     before = end_uses(first.hourly, site.hours)
 
-    installed_kw, notes = _installed_power(site.readings, survey, settings)
+    held_out = week_folds(site.readings) == HELD_OUT
+    installed_kw, loads, notes = calibrate_loads(site, survey, before, held_out, settings)
     setback_k = {"heating": settings.hvac.heating_setback_k, "cooling": settings.hvac.cooling_setback_k}
     choices: list[Ventilation] = ["in_use", "full"]
     choices = [choice for choice in choices if settings.hvac.ventilation in (choice, "auto")]
@@ -104,10 +111,7 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     own = before[["lighting_kwh", "equipment_kwh"]].assign(
         hvac_in_use=models[0].own_plant_hours(), occupancy=survey.share("occupancy")
     )
-    assumed = own.apply(holidays_as_days_off, days=site.days)
-    for load, kw in installed_kw.items():
-        assumed[f"{load}_kwh"] *= kw / (survey.installed(load) or 1)
-    held_out = week_folds(site.readings) == HELD_OUT
+    assumed = own.assign(**loads).apply(holidays_as_days_off, days=site.days)
     operation, sources = usual_operation(site.readings, assumed, site.days, held_out)
 
     if "hvac_in_use" not in site.readings:
@@ -118,11 +122,6 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     energies = [end_uses(run.hourly, site.hours) for run in runs]
     best = min(range(len(runs)), key=lambda n: shape_misfit(site.readings[~held_out], energies[n]) + n * MARGIN)
     notes += lag_notes(site.readings, energies[best], survey.schedules["dst"])
-    if assumed_loads := [load for load in installed_kw if sources[f"{load}_kwh"].kind == "assumed"]:
-        text = (
-            f"There is no sub-meter for {' or '.join(assumed_loads)}, so savings there rest on the model's own figures."
-        )
-        notes.append(Note("loads_assumed", text))
     return Calibration(
         readings=site.readings,
         bills=site.bills,
@@ -153,26 +152,6 @@ def _check_meters(site: Site, run: Output, model_name: str) -> None:
                 f"{model_name}: there are readings of {name}, but the model has no such meter. It has "
                 f"{', '.join(present) or 'none'}. Add that use to the model, or remove the column."
             )
-
-
-def _installed_power(
-    readings: pd.DataFrame, survey: Survey, settings: StudySettings
-) -> tuple[dict[str, float], list[Note]]:
-    installed_kw, notes = {}, []
-    for load, stated_kw in (
-        ("lighting", settings.installed.lighting_kw),
-        ("equipment", settings.installed.equipment_kw),
-    ):
-        own_kw = survey.installed(load)
-        installed_kw[load] = stated_kw or own_kw
-        peak_kw = float(readings[f"{load}_kwh"].max()) if f"{load}_kwh" in readings else 0
-        if not own_kw and (stated_kw or peak_kw):
-            raise InputError(f"{settings.model}: the model has no installed {load} power to calibrate. Give it some.")
-        if peak_kw > installed_kw[load]:
-            text = f"Installed {load} power rose from {installed_kw[load]:.1f} to {peak_kw:.1f} kW, the meter's peak."
-            notes.append(Note("installed_power_raised", text))
-            installed_kw[load] = peak_kw
-    return installed_kw, notes
 
 
 def _model_notes(model: DrivenModel, run: Output, setback_k: dict[str, float]) -> list[Note]:

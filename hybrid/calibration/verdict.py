@@ -5,7 +5,7 @@ from statistics import fmean
 
 import pandas as pd
 
-from hybrid.calibration.bills import HELD_OUT_FROM, over_bills
+from hybrid.calibration.bills import fitting_bills, over_bills
 from hybrid.inputs.meters.layout import ENERGY
 from hybrid.metrics import Fit, fit_of, guideline14, paired
 
@@ -92,7 +92,7 @@ def judge_bills(tables: dict[str, pd.DataFrame]) -> dict[str, MeterFit]:
         name.removesuffix("_kwh"): MeterFit(
             before=fits(table, "before"),
             after=fits(table, "after"),
-            held_out=fits(table.tail(len(table) // 4), "after") if len(table) >= HELD_OUT_FROM else {},
+            held_out=fits(table.iloc[len(fitting_bills(table)) :], "after"),
             predicted=not (name == "electricity_kwh" and REST in tables),
         )
         for name, table in tables.items()

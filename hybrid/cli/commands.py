@@ -43,6 +43,7 @@ def init(
     latitude: Latitude = None,
     longitude: Longitude = None,
     base: Base = None,
+    energyplus: Annotated[Path | None, typer.Option(help="An installation, for a model of another version.")] = None,
 ) -> None:
     """Make a study from your files, or a copy of the example."""
     with reporting():
@@ -55,6 +56,7 @@ def init(
             latitude=latitude,
             longitude=longitude,
             base=base,
+            energyplus=energyplus,
         )
     typer.echo(f"Wrote {folder / 'study.toml'}. Next: hybrid run {folder}")
 

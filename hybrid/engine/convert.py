@@ -35,8 +35,8 @@ def engine_for(version: Version, path: Path, named: Path | None) -> tuple[Engine
     )
     upgrade = f", or convert a copy of the model to {ours} with IDFVersionUpdater" if version < BUNDLED.version else ""
     raise InputError(
-        f"{path}: the model is for EnergyPlus {found}, and the built-in engine is {ours}. {install} (and set "
-        f'energyplus = "its folder" in study.toml if it is not in the usual place){upgrade}.'
+        f"{path}: the model is for EnergyPlus {found}, and the built-in engine is {ours}. {install}{upgrade}. "
+        "Name an installation that is not in the usual place with init's --energyplus, or energyplus in study.toml."
     )
 
 

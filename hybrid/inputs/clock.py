@@ -80,7 +80,7 @@ def _at_end(path: Path, stamps: Stamps, interval: pd.Timedelta, layout: TableLay
     if whole_days and stamps.offset is None:
         # Whole days of UTC or of standard time look the same on a clock that is an hour ahead.
         doubt = "it runs from 01:00 to midnight, so each timestamp may end its hour"
-        if "timestamp" in stamps.columns:
+        if "timestamp" in map(str.lower, stamps.columns):
             return False, [Note("stamped_at_start", f'{doubt}. They were taken as starts; if not, set stamps = "end".')]
         raise InputError(f'{path}: {doubt}. Set stamps = "end" or "start" for this file in study.toml.')
     if stamps.has_2400:

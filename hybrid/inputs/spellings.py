@@ -17,7 +17,7 @@ YEARS = range(1950, 2101)
 
 def is_date(text: str, *, numbers: bool = False) -> bool:
     """Whether a cell reads as a date, with or without a time. Bare `numbers` count only if asked for."""
-    if len(text) > 50 or re.fullmatch(r"[+-]?(?:\d*|\d{1,3}(?:\D\d{3})+)[.,]?\d*", text):
+    if len(text) > 50 or re.fullmatch(r"[+-]?(?:\d*|\d{1,3}(?:\D\d{3})+)[.,]?\d*(?:[eE][+-]?\d+)?", text):
         return numbers and bool(re.fullmatch(f"{SERIAL}|{EPOCH}", text) or (text.isdigit() and read_date(text)))
     date = re.sub(TIME, "", text)
     return any(read_date(date, day_first=order) for order in (True, False))

@@ -99,12 +99,12 @@ def _starts(grid: Grid) -> list[_Start]:
     rows = [(number, row) for number, row in enumerate(grid.head, start=1) if any(row)]
     starts = []
     for at, (number, headings) in enumerate(rows):
-        if len(headings) < 2 or any(map(is_date, headings[:60])):
+        if len(headings) < 2 or not re.search(r"\w", "".join(headings)) or any(map(is_date, headings[:60])):
             continue
         below = [row for _, row in rows[at + 1 : at + 7]]
         if below and _is_units_row(below[0]):
             units = below.pop(0) + [""] * len(headings)
-            headings = [f"{name} {unit}".strip() for name, unit in zip(headings, units, strict=False)]
+            headings = [_with_unit(name, unit) for name, unit in zip(headings, units, strict=False)]
             number = rows[at + 1][0]
         runs = {position: _run(below, position, heading) for position, heading in enumerate(headings[:60])}
         if dated := [position for position, run in runs.items() if run]:
@@ -113,7 +113,20 @@ def _starts(grid: Grid) -> list[_Start]:
 
 
 def _is_units_row(row: list[str]) -> bool:
-    return any(map(unit_in, row)) and not any(re.match(r"\d", cell) for cell in row) and max(map(len, row)) < 17
+    """A row such as ",kWh,(°C),-" under the header. A real header has longer names, or names its dates."""
+    cells = [cell.strip("()[]") for cell in row if not re.fullmatch(r"(?i)[ymdhs]{2,4}(?:\W+[ymdhs]{2,4})+|\W*", cell)]
+    short = (
+        re.fullmatch(r"\D\S{0,3}", cell) or (unit_in(cell) and re.fullmatch(r"[^\s_]{,7}", cell)) for cell in cells
+    )
+    return len(cells) < len(row) and all(short) and not any(DATED.search(cell.lower()) for cell in cells)
+
+
+def _with_unit(heading: str, unit: str) -> str:
+    return (
+        heading
+        if f"_{plain_name(heading)}".endswith(f"_{plain_name(unit)}") or not plain_name(unit)
+        else f"{heading} {unit}".strip()
+    )
 
 
 def _run(rows: list[list[str]], position: int, heading: str) -> int:

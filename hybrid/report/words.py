@@ -65,7 +65,7 @@ def effect(answer: Answer) -> str:
 
 def origin(source: Source) -> str:
     if source.meter is None:
-        return "Assumed: the model's own schedule"
+        return "Assumed: the shape of the model's own schedule"
     if source.kind == "metered":
         return "Metered hour by hour; typical days fill the gaps"
     return f"Inferred from the readings of {name_of(source.meter)}"

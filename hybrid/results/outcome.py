@@ -40,6 +40,7 @@ class Outcome:
             *([simulated] if self.study.readings_simulated else []),
             *self.calibration.notes,
             *(self.augmentation.notes if self.augmentation else []),
+            *(Note(note.name, f"{name}: {note.text}") for name, each in self.scenarios.items() for note in each.notes),
         ]
 
     def summary(self) -> dict[str, Any]:

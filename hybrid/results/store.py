@@ -10,6 +10,7 @@ import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from time import perf_counter
 
@@ -89,23 +90,31 @@ class Store:
         moves = {
             name: folder for folder, entry in self._current.values() if folder != self.results for name in entry.files
         }
+        ours = {name: digest for entry in self._published.stages.values() for name, digest in entry.files.items()}
         # A file that is open in a spreadsheet cannot be replaced. Find that out before any is.
         for name in moves:
             if (self.results / name).exists():
                 (self.results / name).open("ab").close()
         for name, folder in moves.items():
             (self.results / name).parent.mkdir(parents=True, exist_ok=True)
+            if _hash(self.results / name) not in ("", ours.get(name)) and not name.startswith("stages/"):
+                _set_aside(self.results / name)
             (folder / name).replace(self.results / name)
         kept = {name for entry in manifest.stages.values() for name in entry.files}
-        for entry in self._published.stages.values():
-            for name, digest in entry.files.items():
-                path = self.results / name
-                if name not in kept and path.resolve().is_relative_to(self.results.resolve()) and _hash(path) == digest:
-                    path.unlink()
+        for name in ours.keys() - kept:
+            path = self.results / name
+            if path.resolve().is_relative_to(self.results.resolve()) and _hash(path) == ours[name]:
+                path.unlink()
         if manifest != self._published:
             _write_manifest(self.results, manifest)
         for stage in self._current:
             shutil.rmtree(self._drafts / stage, ignore_errors=True)
+
+
+def _set_aside(path: Path) -> None:
+    """Keep a file that someone has edited, under another name."""
+    names = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
+    path.rename(next(name for name in names if not name.exists()))
 
 
 def _hash(path: Path) -> str:
@@ -115,11 +124,11 @@ def _hash(path: Path) -> str:
 def _read_manifest(folder: Path) -> Manifest:
     try:
         data = json.loads((folder / MANIFEST).read_bytes())
-        if data["format"] > FORMAT:
-            raise InputError(f"{folder}: these results were written by a newer release. Upgrade hybrid.")
-        return Manifest.model_validate(data)
+        if data["format"] <= FORMAT:
+            return Manifest.model_validate(data)
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return Manifest()
+    raise InputError(f"{folder}: these results were written by a newer release. Upgrade hybrid.")
 
 
 def _write_manifest(folder: Path, manifest: Manifest) -> None:

@@ -37,6 +37,7 @@ class Answer:
     history_only_change_kwh: float | None
     extrapolated_share: float
     """Of its hours, those in months without readings."""
+    notes: list[Note]
 
     @property
     def change(self) -> dict[str, float]:
@@ -82,20 +83,25 @@ class Forecaster:
             history_only=None if alone is None else alone[applies],
             history_only_change_kwh=None if alone is None else float((alone - usual_alone)[applies].sum()),
             extrapolated_share=float(1 - metered[applies].mean()),
+            notes=self._unlike_training(operation[applies]),
         )
 
     def for_drivers(self, drivers: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
         """Energy in the drivers' hours. Operation before them, and in their gaps, is as usual."""
-        notes = []
+        notes = self._unlike_training(drivers)
         if gaps := drivers.isna().any(axis=1).sum():
             notes.append(Note("drivers_filled", f"{gaps} hours lack a driver, and take it from usual operation."))
+        return self._predict(replaced(self.calibration.operation, drivers)).loc[drivers.index], notes
+
+    def _unlike_training(self, drivers: pd.DataFrame) -> list[Note]:
+        notes = []
         for name in DRIVERS.values():
             low, high = self.training.predictor.ranges[name]
             margin = RANGE_MARGIN * (high - low)
             if unlike := ((drivers[name] < low - margin) | (drivers[name] > high + margin)).sum():
                 text = f"{name} is far outside its trained range, {low:.3g} to {high:.3g}, in {unlike} hours."
                 notes.append(Note("drivers_out_of_range", text))
-        return self._predict(replaced(self.calibration.operation, drivers)).loc[drivers.index], notes
+        return notes
 
     def _predict(self, operation: pd.DataFrame) -> pd.DataFrame:
         return self.training.predictor.predict(operation.join(self.calibration.conditions))

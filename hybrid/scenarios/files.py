@@ -1,5 +1,6 @@
 """Scenario files and drivers files, as changes to usual operation."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -8,6 +9,7 @@ from pydantic import Field, model_validator
 
 from hybrid.drivers import DRIVERS
 from hybrid.errors import InputError
+from hybrid.events import Note
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.reading import read_meter_file
 from hybrid.inputs.settings import Settings, read_settings
@@ -71,13 +73,17 @@ def read_scenarios(folder: Path) -> dict[str, Scenario]:
     return scenarios
 
 
-def read_drivers(path: Path, timezone: str) -> pd.DataFrame:
-    """Drivers are a plan, not a measurement, so nothing in them is a spike or a register."""
-    return read_meter_file(path, timezone, Layout(spikes="keep", cumulative=False)).readings().hourly
-
-
-def checked_drivers(drivers: pd.DataFrame, hours: pd.DatetimeIndex, name: str) -> pd.DataFrame:
-    """The drivers' columns on the study's clock."""
+def read_drivers(
+    source: str | PathLike[str] | pd.DataFrame, timezone: str, hours: pd.DatetimeIndex
+) -> tuple[pd.DataFrame, list[Note]]:
+    """The drivers' columns in the study's `hours`."""
+    if isinstance(source, pd.DataFrame):
+        name, drivers, notes = "drivers", source, []
+    else:
+        # Drivers are a plan, not a measurement, so nothing in them is a spike, a register or a stuck meter.
+        readings = read_meter_file(Path(source), timezone, Layout(spikes="keep", cumulative=False)).readings()
+        name, drivers = str(source), readings.hourly
+        notes = [note for note in readings.notes if note.name not in ("flat_runs", "columns_ignored")]
     if missing := [column for column in DRIVERS.values() if column not in drivers]:
         raise InputError(f"{name}: drivers need the columns {', '.join(DRIVERS.values())}; {missing[0]} is missing.")
     if getattr(drivers.index, "tz", None) is None or not drivers.index.is_unique:
@@ -86,8 +92,12 @@ def checked_drivers(drivers: pd.DataFrame, hours: pd.DatetimeIndex, name: str) -
     if (drivers < 0).any(axis=None) or (drivers["hvac_in_use"] > 1).any():
         raise InputError(f"{name}: drivers cannot be negative, and hvac_in_use is a share from 0 to 1.")
     if len(outside := drivers.index.difference(hours)):
-        raise InputError(
+        text = (
             f"{name}: {len(outside)} timestamps, from {outside[0]:%Y-%m-%d %H:%M}, are not hours of the study's "
             f"period ({hours[0]:%Y-%m-%d} to {hours[-1]:%Y-%m-%d}), so there is no weather for them."
         )
-    return drivers
+        # The same days on another clock reach a few hours past the period.
+        if len(outside) >= min(24, len(drivers)) or outside.to_series().between(hours[0], hours[-1]).any():
+            raise InputError(text)
+        notes.append(Note("outside_period", f"{text} They were left out."))
+    return drivers.drop(outside), notes

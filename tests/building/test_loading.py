@@ -88,3 +88,17 @@ def test_an_old_model_is_upgraded_as_a_copy_by_each_transition_in_turn(example_m
     path.write_text("Version,8.7;Building,Older;")
     with pytest.raises(InputError, match=r"EnergyPlus 8\.7, and the built-in engine is 25\.2.*IDFVersionUpdater"):
         load(path, energyplus=tmp_path / "EnergyPlus")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the executable is a script")
+def test_a_named_installation_runs_through_its_executable(rig, example_model, tmp_path):
+    (tmp_path / "Energy+.idd").write_text("!IDD_Version 25.2.0\n")
+    (tmp_path / "ExpandObjects").symlink_to(BUNDLED.program("ExpandObjects"))
+    (tmp_path / "energyplus").write_text(
+        f"#!{sys.executable}\nimport sys\nfrom pyenergyplus.api import EnergyPlusAPI\n"
+        f"open({str(tmp_path / 'ran')!r}, 'w')\napi = EnergyPlusAPI()\n"
+        "sys.exit(api.runtime.run_energyplus(api.state_manager.new_state(), sys.argv[1:]))\n"
+    )
+    (tmp_path / "energyplus").chmod(0o755)
+    assert follows(rig(load(example_model, energyplus=tmp_path), "2018-07-18", "2018-07-18"))
+    assert (tmp_path / "ran").exists()

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -65,4 +66,19 @@ def test_a_meter_that_the_model_lacks_is_an_error_that_lists_those_it_has(new_st
     model = new_study / "idf_templates/fan_coil_office.idf"
     model.write_text(model.read_text().replace("NaturalGas", "Propane"))
     with pytest.raises(hybrid.InputError, match=r"gas_kwh, but the model has no such meter\. It has electricity_kwh"):
+        hybrid.calibrate(new_study)
+
+
+def test_unmetered_loads_keep_their_share_of_the_main_meter_whatever_the_models_size(new_study, outcome):
+    path = new_study / "calibration/simulated_meters.csv"
+    before = outcome.calibration.before
+    (before[["electricity_kwh"]] / 4).to_csv(path)
+    calibration = hybrid.calibrate(new_study)
+    assert calibration.wiring.installed_kw == pytest.approx({"lighting": 14.4 / 4, "equipment": 20.8 / 4})
+    assert calibration.after["lighting_kwh"].sum() == pytest.approx(before["lighting_kwh"].sum() / 4, rel=0.03)
+
+
+def test_a_calibrated_model_is_not_set_back_a_second_time(new_study, outcome):
+    shutil.copy(outcome.report.with_name("calibrated.idf"), new_study / "idf_templates/fan_coil_office.idf")
+    with pytest.raises(hybrid.InputError, match="this is a calibrated model"):
         hybrid.calibrate(new_study)

@@ -272,3 +272,9 @@ def test_hours_from_one_to_midnight_could_be_starts_or_ends(read):
     assert (
         read(series([1, 2] * 12, start="2018-07-15 01:00")).hourly.index[0].isoformat() == "2018-07-15T00:00:00-06:00"
     )
+
+
+def test_rows_in_an_unknown_unit_are_not_silently_left_out(read):
+    with pytest.raises(InputError, match="does not give the unit"):
+        read(series(["1,kWh", "2,kWh", "3,units", "4,units"], "Time,Usage,Unit"))
+    assert len(read(series(["1,kWh", "2,KWH", "3.5E+00,kwh"], "Time,Usage,Unit")).hourly) == 3

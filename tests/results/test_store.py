@@ -69,3 +69,10 @@ def test_the_summary_has_the_documented_keys(outcome):
     assert set(summary["augmentation"]["runs"][0]) >= {"lighting", "equipment", "hvac", "electricity_kwh", "hvac_kwh"}
     assert set(summary["scenarios"]["Full use"]) >= {"totals", "change", "interval"}
     assert set(summary["seconds"]) >= {"calibrate", "augment", "train"}
+
+
+def test_a_result_that_was_edited_is_kept_when_it_is_replaced(finished_study):
+    (finished_study / "results/usual.csv").write_text("with my own column")
+    hybrid.run(finished_study)
+    assert (finished_study / "results/usual-edited-1.csv").read_text() == "with my own column"
+    assert (finished_study / "results/usual.csv").read_text().startswith("timestamp")

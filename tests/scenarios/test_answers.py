@@ -71,3 +71,9 @@ def test_a_wrong_scenario_stops_the_run_before_any_simulation(new_study, text, m
     (new_study / "scenarios/z.toml").write_text(text)
     with pytest.raises(hybrid.InputError, match=message):
         hybrid.run(new_study, progress=lambda *_: pytest.fail("a simulation began"))
+
+
+def test_drivers_for_the_same_days_in_civil_time_lose_only_the_hour_before_the_period(finished_study, outcome):
+    with pytest.warns(hybrid.HybridWarning, match="1 timestamps"):
+        predicted = hybrid.predict(finished_study, drivers=outcome.usual[DRIVERS].shift(-1, freq="h"))
+    assert len(predicted) == len(outcome.usual) - 1

@@ -86,8 +86,11 @@ def _recognised(path: Path, channels: list[Channel], layout: Layout) -> list[tup
         raise InputError(f"{path}: no column holds a building's energy use. The columns of numbers are: {names}.")
     tidy = {channel.use for channel in measures if plain_name(channel.heading) in COLUMNS}
     known = [channel for channel in measures if channel.unit or layout.unit]
-    # A named end use without a unit must not go unread because another column has one.
-    unread = [each for each in measures if each not in known and each.use and each.use not in {k.use for k in known}]
+    # A named end use, or one meter among several, must not go unread because others have a unit.
+    uses, headings = {each.use for each in known}, {each.heading for each in known}
+    unread = [
+        each for each in measures if each not in known and (each.use not in {None, *uses} or each.heading in headings)
+    ]
     if unread or not known:
         raise _no_unit(path, unread or measures)
 

@@ -45,8 +45,9 @@ def label_columns(table: Table, layout: Layout) -> list[str]:
 
 def groups(table: Table, labels: list[str]) -> Iterator[Group]:
     cells = table.cells
-    varying = [name for name in labels if cells[name].nunique() > 1]
-    rows = [rows.index for _, rows in cells[varying].groupby(varying, sort=False)] if varying else [cells.index]
+    keys = pd.DataFrame({name: cells[name].str.lower().str.replace("\u00a0", " ") for name in labels})
+    varying = [name for name in labels if keys[name].nunique() > 1]
+    rows = [each.index for _, each in keys[varying].groupby(varying, sort=False)] if varying else [cells.index]
     if len(rows) > MOST_METERS:
         raise InputError(f"{table.path}: it holds more than the limit of {MOST_METERS:,} meters. Set meter_column.")
     firsts = cells.loc[[each[0] for each in rows], labels]
