@@ -21,6 +21,8 @@ def main(data: Path, study: Path) -> None:
         hybrid.init(
             study, model="doe:medium_office", weather="tmy3:Chicago", meters=data / "history.csv", timezone=ZONE
         )
+        text = (study / "study.toml").read_text(encoding="utf-8")
+        (study / "study.toml").write_text(text.replace("[[meters]]", "[[meters]]\nsimulated = true"), encoding="utf-8")
     outcome = hybrid.run(study)
     runs = outcome.augmentation.runs
     print(f"Seconds: {outcome.seconds}. Different results: {runs['electricity_kwh'].nunique()} of {len(runs)}.")

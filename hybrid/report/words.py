@@ -59,8 +59,9 @@ def effect(answer: Answer) -> str:
     change, usual = answer.change["electricity_kwh"], answer.usual["electricity_kwh"]
     if not round(change):
         return "does not change electricity use"
+    days = number(answer.applies.sum() / 24)
     verb = "raises" if change > 0 else "lowers"
-    return f"{verb} electricity use by {number(abs(change))} kWh ({percent_change(change, usual)})"
+    return f"{verb} electricity use by {number(abs(change))} kWh ({percent_change(change, usual)}) over {days} days"
 
 
 def origin(source: Source) -> str:
