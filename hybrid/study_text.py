@@ -69,7 +69,7 @@ def meter_entry(source: Path, name: str, timezone: str) -> tuple[str, str | None
         read = read_meter_file(source, timezone)
     except InputError as error:
         problem = str(error).replace(str(source), name)
-        lines += [*_comments([f"To settle: {problem}"]), '# unit = "kWh"', *_unsettled_columns(source, timezone)]
+        lines += [*_comments([f"To settle: {problem}"]), '# unit = "?"', *_unsettled_columns(source, timezone)]
         return "\n".join([*lines, ""]), problem
 
     lines += _comments(list(account(read))[: 10 * MOST_LISTED])
