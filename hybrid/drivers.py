@@ -13,6 +13,11 @@ def full_use(installed_kw: Mapping[str, float]) -> dict[str, float]:
     return {**installed_kw, "hvac": 1.0}
 
 
+def rest_of_electricity(energy: pd.DataFrame) -> pd.Series:
+    """All but lighting and equipment, which the drivers give exactly."""
+    return energy["electricity_kwh"] - energy["lighting_kwh"] - energy["equipment_kwh"]
+
+
 def scaled(usual: pd.DataFrame, factors: Mapping[str, float], installed_kw: Mapping[str, float]) -> pd.DataFrame:
     """Usual operation with every hour of a driver times one factor, capped at full use."""
     limits = full_use(installed_kw)

@@ -11,6 +11,10 @@ class Note:
     name: str
     text: str
 
+    def about(self, subject: str) -> "Note":
+        """The same note, led by the file, meter or scenario that it is about."""
+        return Note(self.name, f"{subject}: {self.text}")
+
 
 Progress = Callable[[str, int, int], None]
 """Called with a task's label, its steps done and its steps in all."""

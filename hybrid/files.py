@@ -1,6 +1,5 @@
 """Look at one meter or weather file, outside any study."""
 
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,10 @@ from hybrid.inputs.calendar import known_timezone
 from hybrid.inputs.climate import is_epw
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.reading import MeterFile, read_meter_file
+from hybrid.inputs.references import Location
 from hybrid.inputs.settings import validated
 from hybrid.inputs.station import Station
 from hybrid.inputs.weather import Weather, as_it_is, read_epw
-
-Location = str | PathLike[str]
 
 
 def meters(file: Location, *, timezone: str | None = None, csv: Location | None = None, **layout: Any) -> MeterFile:

@@ -20,6 +20,7 @@ from hybrid.calibration.stage import Calibration
 from hybrid.errors import HybridWarning, InputError, check_not_input, file_errors
 from hybrid.events import Note, Progress, silent
 from hybrid.inputs.meters.readings import write_hourly
+from hybrid.inputs.references import Location
 from hybrid.inputs.text import read_bytes
 from hybrid.report.page import render
 from hybrid.results import records
@@ -33,7 +34,6 @@ from hybrid.study import FILE_NAME, Study, read_study
 from hybrid.surrogate import stage as surrogate
 from hybrid.surrogate.stage import Training
 
-Location = str | PathLike[str]
 T = TypeVar("T")
 
 

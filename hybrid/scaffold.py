@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from hybrid.errors import HybridWarning, InputError, file_errors
 from hybrid.inputs import references
+from hybrid.inputs.references import Location
 
 if TYPE_CHECKING:
     from eppy.modeleditor import IDF
 
-Location = str | PathLike[str]
 FOLDERS = ("idf_templates", "weather", "calibration", "scenarios")
 
 

@@ -6,7 +6,7 @@ The table has `lighting_kwh`, `equipment_kwh`, `hvac_in_use` and `occupancy` (bo
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -51,7 +51,9 @@ class DrivenModel:
     def __init__(self, model: Model, survey: Survey, days: pd.DataFrame, wiring: Wiring) -> None:
         """`days` describes the survey's hours, as `Calendar.describe` does."""
         self._model, self._survey, self._days, self._wiring = model.copy(), survey, days, wiring
-        self.files = model.files
+        # Every rule asks for these, and every run for the shares.
+        self._shares = {load: survey.share(load) for load in LOADS}
+        self._states = cache(self._read_states)
         self._timetable = Timetable.of(survey.schedules["dst"], survey.design)
         self._schedules: dict[str, tuple[str, _Rule]] = {}
         self._uses: dict[tuple[str, str], list[Use]] = defaultdict(list)
@@ -90,7 +92,7 @@ class DrivenModel:
         timed = [source for source in self._sources("heating", "cooling", "fan", "plant") if self._timed(source)]
         votes = pd.DataFrame(index=self._days.index)
         for source in timed:
-            (on, off), values = self._survey.states(source), self._survey.schedules[source]
+            (on, off), values = self._states(source), self._survey.schedules[source]
             votes[source] = (values - on).abs() < (values - off).abs()
         return (votes.mean(axis=1).fillna(1) >= 0.5).astype(float)
 
@@ -139,7 +141,7 @@ class DrivenModel:
             target = operation["occupancy"]
         else:
             target = operation[f"{load}_kwh"] / (self._wiring.installed_kw[load] or 1)
-        peak, usual = self._survey.peak(source), self._survey.share(load)
+        peak, usual = self._survey.peak(source), self._shares[load]
         own = self._survey.schedules[source] / peak
         lower, higher = own * target / usual, own + (1 - own) * (target - usual) / (1 - usual)
         return peak * lower.where(target <= usual, higher).fillna(0).clip(0, 1)
@@ -149,7 +151,7 @@ class DrivenModel:
         values = holidays_as_days_off(own, self._days)
         return _Rule(lambda _: values, (own.min(), own.max())) if own.nunique() > 1 else None
 
-    def _states(self, source: str) -> tuple[pd.Series, pd.Series]:
+    def _read_states(self, source: str) -> tuple[pd.Series, pd.Series]:
         always = pd.Series(1.0, index=self._days.index)
         return self._survey.states(source) if source else (always, always)
 

@@ -6,9 +6,9 @@ import pandas as pd
 
 from hybrid.building.model import Model
 from hybrid.inputs.calendar import DAY, HOUR, WEEKDAYS
+from hybrid.inputs.spellings import MONTHS
 
 ORDINALS = ("1st", "2nd", "3rd", "4th", "5th")
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 def set_period(model: Model, hours: pd.DatetimeIndex, timezone: str) -> None:
@@ -58,7 +58,7 @@ def _daylight_saving(timezone: str, years: range) -> tuple[str, str] | None:
     def rule(days: pd.DatetimeIndex) -> str:
         always_last = (days.day + 7 > days.days_in_month).all()
         ordinal = "Last" if always_last else ORDINALS[(days[0].day - 1) // 7]
-        return f"{ordinal} {WEEKDAYS[days[0].weekday()]} in {MONTHS[days[0].month - 1]}"
+        return f"{ordinal} {WEEKDAYS[days[0].weekday()]} in {MONTHS[days[0].month - 1].title()}"
 
     return rule(forward), rule(back)
 

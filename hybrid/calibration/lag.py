@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from hybrid.calibration.verdict import comparable, is_predicted
+from hybrid.calibration.verdict import predicted_meters
 from hybrid.events import Note
 
 CLEARLY_BETTER = 0.15
@@ -11,10 +11,9 @@ CLEARLY_BETTER = 0.15
 
 def lag_notes(readings: pd.DataFrame, simulated: pd.DataFrame, dst: pd.Series) -> list[Note]:
     """Summer and winter are tried apart, since a wrong clock is often an hour out in only one."""
-    measured, simulated = comparable(readings, readings), comparable(simulated, readings)
     notes = []
-    for name in (name for name in measured if is_predicted(name, measured)):
-        steps, modelled = measured[name].diff(), simulated[name].diff()
+    for name, (measured, model) in predicted_meters(readings, simulated).items():
+        steps, modelled = measured.diff(), model.diff()
         shifts = {}
         for summer, own in steps.groupby(dst):
             lags = pd.DataFrame({lag: modelled.shift(lag) for lag in (-1, 0, 1)}).loc[own.dropna().index]

@@ -1,6 +1,6 @@
 """The calibration stage: survey the model, write the metered schedules into it, and judge it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import pandas as pd
@@ -73,7 +73,7 @@ class Calibration:
         columns = {use: spread(own, self.after[use]) for use, own in self.bills.groupby("use")}
         return pd.DataFrame(columns, self.after.index)
 
-    @property
+    @cached_property
     def coverage(self) -> dict[str, Coverage]:
         return {name: coverage(hourly) for name, hourly in self.readings.items()}
 
@@ -104,8 +104,10 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     setback_k = {"heating": settings.hvac.heating_setback_k, "cooling": settings.hvac.cooling_setback_k}
     choices: list[Ventilation] = ["in_use", "full"]
     choices = [choice for choice in choices if settings.hvac.ventilation in (choice, "auto")]
-    wiring = Wiring(installed_kw=installed_kw, setback_k=setback_k, ventilation=choices[0])
-    wirings = [replace(wiring, ventilation=choice) for choice in choices]
+    if "hvac_in_use" not in site.readings:
+        # The share is only ever 0 or 1, so the readings cannot tell the two ways of ventilating apart.
+        choices = choices[:1]
+    wirings = [Wiring(installed_kw=installed_kw, setback_k=setback_k, ventilation=choice) for choice in choices]
     models = [DrivenModel(site.model, survey, site.days, wiring) for wiring in wirings]
 
     own = before[["lighting_kwh", "equipment_kwh"]].assign(
@@ -114,9 +116,6 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     assumed = own.assign(**loads).apply(holidays_as_days_off, days=site.days)
     operation, sources = usual_operation(site.readings, assumed, site.days, held_out)
 
-    if "hvac_in_use" not in site.readings:
-        # The share is only ever 0 or 1, so the readings cannot tell the two ways of ventilating apart.
-        models = models[:1]
     jobs = [site.job(f"calibrated model {n}", model.text(operation)) for n, model in enumerate(models, start=1)]
     runs = batch.run(jobs, count=len(jobs), label="Calibrated schedules")
     energies = [end_uses(run.hourly, site.hours) for run in runs]

@@ -45,6 +45,12 @@ def is_predicted(name: str, measured: pd.DataFrame) -> bool:
     return name not in SUB_METERS and not (name == "electricity_kwh" and REST in measured)
 
 
+def predicted_meters(readings: pd.DataFrame, simulated: pd.DataFrame) -> dict[str, tuple[pd.Series, pd.Series]]:
+    """The measured and the simulated hours of each meter that the model had to predict."""
+    measured, simulated = comparable(readings, readings), comparable(simulated, readings)
+    return {name: (measured[name], simulated[name]) for name in measured if is_predicted(name, measured)}
+
+
 def judge(
     readings: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame, held_out: pd.Series
 ) -> dict[str, MeterFit]:
@@ -104,7 +110,6 @@ def shape_misfit(readings: pd.DataFrame, simulated: pd.DataFrame) -> float:
 
     Totals are matched first. A wrong efficiency must not decide for whichever model happens to offset it.
     """
-    measured, simulated = comparable(readings, readings), comparable(simulated, readings)
-    pairs = (paired(measured[name], simulated[name]).T.to_numpy() for name in measured if is_predicted(name, measured))
+    pairs = (paired(*hours).T.to_numpy() for hours in predicted_meters(readings, simulated).values())
     fits = [guideline14(pd.Series(m), pd.Series(s * m.sum() / (s.sum() or 1)), "hourly") for m, s in pairs]
     return fmean([fit.cv_rmse for fit in fits if fit] or [0])

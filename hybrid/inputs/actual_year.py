@@ -66,9 +66,7 @@ def actual_year(path: Path, timezone: str, station: Station, base: Epw | None) -
         "DATA PERIODS,1,1,Data,Sunday,1/1,12/31",
     ]
     rows = (ROW.format(row.Index, row, hour=row.Index.hour + 1) for row in _derived(weather, sun).itertuples())
-    return parse_epw(
-        "\n".join([*header, *rows]), path, [Note(note.name, f"{path.name}: {note.text}") for note in notes]
-    )
+    return parse_epw("\n".join([*header, *rows]), path, [note.about(path.name) for note in notes])
 
 
 def _vapour(temperature_c: pd.Series) -> pd.Series:

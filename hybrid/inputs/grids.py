@@ -19,7 +19,6 @@ from hybrid.inputs.text import check_size, read_bytes, read_text
 
 SEPARATORS = ",;\t|"
 HEAD_ROWS = 200
-MOST_COLUMNS = 5000
 MOST_CELLS = 100_000_000
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 

@@ -1,12 +1,14 @@
 """The reference models and weather files in the engine's package."""
 
 import re
+from os import PathLike
 from pathlib import Path
 
 from pyenergyplus import dataset
 
 from hybrid.errors import InputError, suggestion
 
+Location = str | PathLike[str]
 PREFIXES = ("doe:", "tmy3:")
 MODELS = dataset.ref_models | {f"ashrae901_{name}": path for name, path in dataset.ashrae_models.items()}
 TYPICAL_YEARS = sorted(map(Path, dataset.weather_files.values()))

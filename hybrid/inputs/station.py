@@ -81,7 +81,7 @@ def _columns(table: Table, station: Station) -> dict[str, str]:
     columns = {heading: name for name, heading in headings.items() if name in NAMES}
     for heading, name in station.columns.items():
         if heading not in table.cells:
-            raise InputError(f'{table.path}: there is no column "{heading}". {suggestion(heading, table.cells)}')
+            raise table.no_column(heading)
         columns[heading] = name
     if not {"dry_bulb_c", "dry_bulb_f"} & set(columns.values()):
         raise InputError(

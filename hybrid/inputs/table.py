@@ -7,12 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from hybrid.errors import InputError
+from hybrid.errors import InputError, suggestion
 from hybrid.events import Note
-from hybrid.inputs.grids import MOST_COLUMNS, Grid, grids
+from hybrid.inputs.grids import Grid, grids
 from hybrid.inputs.spellings import is_date
 from hybrid.inputs.units import unit_in
 
+MOST_COLUMNS = 5000
 DATED = re.compile(r"time|date|datum|zeit|fecha|epoch|^(?:day|start|end|month|period|utc|index|)$")
 """Under such a heading a bare number may be a date too."""
 MEASURED = re.compile(r"usage|consumption|quantity")
@@ -33,14 +34,21 @@ class Table:
         line = wrong.idxmax()
         return InputError(f'{self.path}, line {line}, column {column.name}: "{column[line][:60]}" {cause}')
 
+    def no_column(self, name: str) -> InputError:
+        return InputError(f'{self.path}: there is no column "{name}". {suggestion(name, self.cells)}')
+
     def named(self, pattern: str) -> list[str]:
-        """The columns whose whole `plain_name` matches."""
-        return [name for name in self.cells if re.fullmatch(pattern, plain_name(name))]
+        return [name for name in self.cells if is_named(name, pattern)]
 
 
 def plain_name(heading: str) -> str:
     """A heading without case or punctuation: "Gas (kWh)" is gas_kwh, and "ReadType" read_type."""
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", "_", heading).lower()).strip("_")
+
+
+def is_named(heading: str, pattern: str) -> bool:
+    """Whether the whole of a heading's `plain_name` matches."""
+    return bool(re.fullmatch(pattern, plain_name(heading)))
 
 
 @dataclass(frozen=True)

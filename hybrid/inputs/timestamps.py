@@ -9,12 +9,11 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from hybrid.errors import InputError, suggestion
 from hybrid.inputs.calendar import DAY, HOUR
 from hybrid.inputs.numbers import sample
 from hybrid.inputs.settings import Settings
 from hybrid.inputs.spellings import EPOCH, SERIAL, TIME, read_date, read_time
-from hybrid.inputs.table import Table, plain_name
+from hybrid.inputs.table import Table, is_named, plain_name
 
 Marks = Literal["start", "end"]
 START, END = r"(?:.*_)?(?:start|from|begin)\w*", r"(?:.*_)?(?:end|ending|to|until|through|he)(?:_.*|date|time)?"
@@ -58,13 +57,10 @@ def date_columns(table: Table, layout: TableLayout) -> list[str]:
     """The columns that say when a reading was taken, the likeliest first."""
     if layout.timestamp is not None:
         if not (found := table.named(re.escape(plain_name(layout.timestamp)))):
-            names = list(table.cells)
-            raise InputError(
-                f'{table.path}: there is no column "{layout.timestamp}". {suggestion(layout.timestamp, names)}'
-            )
+            raise table.no_column(layout.timestamp)
         return found
-    related = [name for name in table.dated if name not in table.named(UNRELATED)] or table.dated
-    return sorted(related, key=lambda name: (name in table.named(END), "utc" not in name.lower()))
+    related = [name for name in table.dated if not is_named(name, UNRELATED)] or table.dated
+    return sorted(related, key=lambda name: (is_named(name, END), "utc" not in name.lower()))
 
 
 def with_date_order(table: Table, layout: L) -> L:
@@ -84,11 +80,9 @@ def table_stamps(table: Table, layout: TableLayout, timezone: str | None) -> Sta
     dates, names = table.cells[name], [name]
     times = [each for each in table.cells if each != name and _holds_times(table.cells[each])]
     if times and sample(dates).str.extract(TIME)[0].nunique() <= 1:
-        names.append(min(times, key=lambda each: each in table.named(END)))
+        names.append(min(times, key=lambda each: is_named(each, END)))
     stamps = read_stamps(table, dates, layout, timezone, table.cells[names[1]] if names[1:] else None)
-    marks: Marks | None = (
-        "end" if names[-1] in table.named(END) else "start" if names[-1] in table.named(START) else None
-    )
+    marks: Marks | None = "end" if is_named(names[-1], END) else "start" if is_named(names[-1], START) else None
     in_utc = bool(re.search(r"(?i)(?<![a-z])(?:utc|gmt)(?! ?[-+] ?0*[1-9])", " ".join(names)))
     return replace(stamps, marks=marks, in_utc=in_utc, columns=(*table.dated, *names, *times))
 

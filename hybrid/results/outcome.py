@@ -40,7 +40,7 @@ class Outcome:
             *([simulated] if self.study.readings_simulated else []),
             *self.calibration.notes,
             *(self.augmentation.notes if self.augmentation else []),
-            *(Note(note.name, f"{name}: {note.text}") for name, each in self.scenarios.items() for note in each.notes),
+            *(note.about(name) for name, each in self.scenarios.items() for note in each.notes),
         ]
 
     def summary(self) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def _calibration(calibration: Calibration) -> dict[str, Any]:
         "passes": calibration.passes,
         "simulations": calibration.simulations,
         "meters": {name: asdict(meter) for name, meter in calibration.meters.items()},
-        # Installed power is set, not fitted, so it has no interval.
+        # No interval is worked out for installed power.
         "parameters": {
             f"installed_{load}_kw": {"value": kw, "low": kw, "high": kw}
             for load, kw in calibration.wiring.installed_kw.items()

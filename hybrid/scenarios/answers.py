@@ -8,9 +8,9 @@ import pandas as pd
 
 from hybrid.augmentation.stage import factors_for
 from hybrid.calibration.stage import Calibration
-from hybrid.calibration.verdict import comparable, is_predicted
+from hybrid.calibration.verdict import REST, predicted_meters
 from hybrid.calibration.weeks import HELD_OUT, week_numbers
-from hybrid.drivers import DRIVERS, replaced, scaled
+from hybrid.drivers import DRIVERS, replaced, rest_of_electricity, scaled
 from hybrid.events import Note
 from hybrid.inputs.meters.layout import ENERGY
 from hybrid.metrics import paired
@@ -65,14 +65,11 @@ class Forecaster:
         hourly = self._predict(operation)
 
         change = (hourly - self.usual)[applies]
-        rest = change["electricity_kwh"] - change["lighting_kwh"] - change["equipment_kwh"]
+        rest = rest_of_electricity(change)
         size = rest.resample("D").sum().abs().sum()
         half_width = Z_90 * np.hypot(self.training.response_error, self._model_error) * size
         total = change["electricity_kwh"].sum()
         alone, usual_alone = self._from_history(operation), self._usual_from_history
-        metered = (
-            calibration.readings.join(calibration.spread_bills).notna().any(axis=1).resample("MS").transform("any")
-        )
         return Answer(
             scenario=scenario,
             hourly=hourly,
@@ -82,7 +79,7 @@ class Forecaster:
             interval=(float(total - half_width), float(total + half_width)),
             history_only=None if alone is None else alone[applies],
             history_only_change_kwh=None if alone is None else float((alone - usual_alone)[applies].sum()),
-            extrapolated_share=float(1 - metered[applies].mean()),
+            extrapolated_share=float(1 - self._in_metered_month[applies].mean()),
             notes=self._unlike_training(operation[applies]),
         )
 
@@ -110,6 +107,11 @@ class Forecaster:
         return self.training.predictor.predict_from_history(operation.join(self.calibration.conditions))
 
     @cached_property
+    def _in_metered_month(self) -> pd.Series:
+        read = self.calibration.readings.join(self.calibration.spread_bills).notna().any(axis=1)
+        return read.resample("MS").transform("any")
+
+    @cached_property
     def _usual_from_history(self) -> pd.Series | None:
         return self._from_history(self.calibration.operation)
 
@@ -119,10 +121,9 @@ class Forecaster:
         nearest to HVAC. A change that the model works out is taken to be as uncertain; with no such
         meter, wholly uncertain."""
         calibration = self.calibration
-        measured = comparable(calibration.readings, calibration.readings)[calibration.folds == HELD_OUT]
-        simulated = comparable(calibration.after, calibration.readings)
-        for name in ("hvac_kwh", "electricity_rest_kwh", "electricity_kwh"):
-            if name in measured and is_predicted(name, measured) and measured[name].sum() > 0:
-                weeks = paired(measured[name], simulated[name]).groupby(week_numbers(simulated.index)).sum()
+        meters = predicted_meters(calibration.readings[calibration.folds == HELD_OUT], calibration.after)
+        for measured, simulated in (meters[name] for name in ("hvac_kwh", REST, "electricity_kwh") if name in meters):
+            if measured.sum() > 0:
+                weeks = paired(measured, simulated).groupby(week_numbers(simulated.index)).sum()
                 return float(np.linalg.norm(weeks["measured"] - weeks["simulated"]) / np.linalg.norm(weeks["measured"]))
         return 1.0

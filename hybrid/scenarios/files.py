@@ -1,6 +1,5 @@
 """Scenario files and drivers files, as changes to usual operation."""
 
-from os import PathLike
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -12,6 +11,7 @@ from hybrid.errors import InputError
 from hybrid.events import Note
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.reading import read_meter_file
+from hybrid.inputs.references import Location
 from hybrid.inputs.settings import Settings, read_settings
 from hybrid.study import Dates
 
@@ -74,7 +74,7 @@ def read_scenarios(folder: Path) -> dict[str, Scenario]:
 
 
 def read_drivers(
-    source: str | PathLike[str] | pd.DataFrame, timezone: str, hours: pd.DatetimeIndex
+    source: Location | pd.DataFrame, timezone: str, hours: pd.DatetimeIndex
 ) -> tuple[pd.DataFrame, list[Note]]:
     """The drivers' columns in the study's `hours`."""
     if isinstance(source, pd.DataFrame):

@@ -20,7 +20,6 @@ class Output:
     """The same for sizing periods, if they were simulated."""
     tables: dict[str, list[list[str]]]
     """The rows of the .eio file by kind."""
-    warnings: int
     severe: list[str]
 
     def sizes(self) -> dict[str, str]:
@@ -35,9 +34,7 @@ def read_output(folder: Path) -> Output:
     for line in read_output_text(folder / "eplusout.eio").splitlines():
         kind, *cells = (cell.strip() for cell in line.split(","))
         tables[kind].append(cells)
-    log = read_log(folder)
-    warnings = re.search(r"Completed Successfully-- (\d+) Warning", log)
-    return Output(values[last], values[~last], dict(tables), int(warnings[1]) if warnings else 0, severe_errors(log))
+    return Output(values[last], values[~last], dict(tables), severe_errors(read_log(folder)))
 
 
 def _read_eso(text: str) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL
 from hybrid.calibration.weeks import HELD_OUT, TUNING
-from hybrid.drivers import DRIVERS
+from hybrid.drivers import DRIVERS, rest_of_electricity
 from hybrid.events import Progress, silent
 from hybrid.metrics import Errors, errors
 from hybrid.study import TrainingSettings
@@ -95,7 +95,7 @@ class _Trainer:
         data, real = self.dataset, self.real & rows
         ranges = {name: [data[name].min(), data[name].max()] for name in DRIVERS.values()}
         predictor = Predictor({}, {}, ranges)
-        rest = data["electricity_kwh"] - data["lighting_kwh"] - data["equipment_kwh"]
+        rest = rest_of_electricity(data)
         targets = {"hvac": data["hvac_kwh"], "other": rest - data["hvac_kwh"], "gas": data["gas_kwh"]}
         for part in PARTS:
             self._fit_response(predictor, part, targets[part][rows & ~self.real])
@@ -166,7 +166,7 @@ def _response_error(true: pd.DataFrame, predicted: pd.DataFrame) -> float:
     """The error in each day's change from the calibrated run, relative to the size of those changes."""
 
     def change(energy: pd.DataFrame) -> pd.DataFrame:
-        rest = energy["electricity_kwh"] - energy["lighting_kwh"] - energy["equipment_kwh"]
+        rest = rest_of_electricity(energy)
         table = rest.groupby([true["timestamp"].dt.floor("D"), true["run"]]).sum().unstack()
         return table.sub(table.pop(CALIBRATED_RUN), axis=0)
 

@@ -1,7 +1,7 @@
 """Which of a file's channels are read, as which end use and in which unit. No unit is ever guessed."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +35,8 @@ def choose(path: Path, channels: list[Channel], layout: Layout) -> list[Choice]:
     wanted = _mapped(path, channels, layout) if layout.columns else _recognised(path, channels, layout)
     counts = Counter(column.use for _, column in wanted)
     solar = any(channel.use == SOLAR or column.factor < 0 for channel, column in wanted)
+    volumes = {name: m3 * layout.gas_kwh_per_m3 for name, m3 in VOLUME_M3.items()}
+    scales = {**ENERGY_KWH, **POWER_KW, **SHARES, **volumes}
     choices = []
     for channel, column in wanted:
         unit = column.unit or layout.unit or channel.unit
@@ -42,14 +44,13 @@ def choose(path: Path, channels: list[Channel], layout: Layout) -> list[Choice]:
             unit = channel.unit if channel.unit in SHARES else "share"
         if unit is None or (unit in SHARES) != (column.use == IN_USE):
             raise _no_unit(path, [channel])
-        volumes = {name: m3 * layout.gas_kwh_per_m3 for name, m3 in VOLUME_M3.items()}
         summed = bool(layout.columns) and counts[column.use] > 1
         choices.append(
             Choice(
                 channel=channel,
                 use=column.use,
                 unit=unit,
-                scale={**ENERGY_KWH, **POWER_KW, **SHARES, **volumes}[unit],
+                scale=scales[unit],
                 factor=column.factor,
                 cumulative=layout.cumulative if column.cumulative is None else column.cumulative,
                 assumed=not (layout.columns or layout.use or channel.use or unit in GAS_ONLY),
@@ -108,19 +109,16 @@ def _recognised(path: Path, channels: list[Channel], layout: Layout) -> list[tup
             )
         wanted.append((channel, Column(use=use)))
 
-    def rank(channel: Channel) -> int:
-        return 0 if channel.unit in ENERGY_KWH else 1
-
     # The same use again as peak demand or as a volume adds nothing to its energy.
+    energy = defaultdict(list)
+    for channel, column in wanted:
+        if channel.unit in ENERGY_KWH:
+            energy[channel.meter, column.use].append(_own_words(channel))
     return [
         (channel, column)
         for channel, column in wanted
-        if not any(
-            (other.meter, each.use) == (channel.meter, column.use)
-            and rank(other) < rank(channel)
-            and _own_words(channel) <= _own_words(other)
-            for other, each in wanted
-        )
+        if channel.unit in ENERGY_KWH
+        or not any(_own_words(channel) <= words for words in energy[channel.meter, column.use])
     ]
 
 

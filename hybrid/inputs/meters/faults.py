@@ -27,7 +27,7 @@ def register_steps(values: pd.Series) -> pd.Series:
 
 
 def spikes(kw: pd.Series) -> pd.Series:
-    """Readings far above the 98th percentile of those in use, and above their neighbours too."""
+    """Readings far above the 98th percentile of those in use, if there are only a few."""
     used = kw[kw > 0]
     if len(used) < 48:
         return pd.Series(False, kw.index)

@@ -11,7 +11,7 @@ from hybrid.inputs.meters.channel import OTHER, SOLAR, Channel, use_in
 from hybrid.inputs.meters.layout import IN_USE, Layout
 from hybrid.inputs.meters.rows import estimates, groups, label_columns
 from hybrid.inputs.numbers import SWITCHES, Numbers, holds_numbers, sample
-from hybrid.inputs.table import Table
+from hybrid.inputs.table import Table, is_named
 from hybrid.inputs.timestamps import END, Stamps, date_columns, read_stamps, table_stamps, with_date_order
 from hybrid.inputs.units import unit_in
 
@@ -60,11 +60,9 @@ def channels(table: Table, layout: Layout, timezone: str | None) -> Iterator[Cha
 def _meaning(table: Table, name: str) -> tuple[str | None, str | None]:
     """A column's unit and use."""
     unit, use, cells = unit_in(name), use_in(name), sample(table.cells[name])
-    if name in table.named(COUNTER) or (unit and not len(cells) and use is None):
+    if is_named(name, COUNTER) or (unit and not len(cells) and use is None):
         return None, OTHER
-    switches = cells.isin(SWITCHES).all() or (
-        cells.isin(["0", "1", "0.0", "1.0"]).all() and name in table.named(SWITCHED)
-    )
+    switches = cells.isin(SWITCHES).all() or (cells.isin(["0", "1", "0.0", "1.0"]).all() and is_named(name, SWITCHED))
     if use == IN_USE or (not unit and len(cells) and switches and use in (None, "hvac_kwh")):
         return "percent" if "%" in name or "pct" in name else "share", IN_USE
     return unit, use
@@ -73,10 +71,10 @@ def _meaning(table: Table, name: str) -> tuple[str | None, str | None]:
 def _bill_dates(table: Table, stamps: Stamps, layout: Layout, numbers: Numbers) -> tuple[Stamps, pd.Series | None]:
     """Bills give a first and a last day, or a last day and a count of days."""
     dated = date_columns(table, layout)
-    closes = dated[0] in table.named(f"{END}|{READ_DATE}")
+    closes = is_named(dated[0], f"{END}|{READ_DATE}")
     if (stamps.wall != stamps.wall.dt.normalize()).mean() > 0.5:
         return stamps, None
-    if len(dated) > 1 and dated[-1] in table.named(END):
+    if len(dated) > 1 and is_named(dated[-1], END):
         return stamps, read_stamps(table, table.cells[dated[-1]], layout, None).wall.dt.normalize()
     if (days := table.named(DAYS)) and layout.stamps != "start" and stamps.marks != "start":
         length = (numbers.read(table.cells[days[0]]) - 1) * DAY

@@ -38,9 +38,9 @@ class MeterFile:
             raise InputError(f"{self.path}: {self.undecided}")
         if any(meter.hourly is not None and meter.hourly.index.tz is None for meter in self.meters):
             raise InputError(f"{self.path}: the timestamps have no UTC offset, so give the building's time zone.")
-        notes = [Note(note.name, f"{self.path.name}: {note.text}") for note in self.notes]
+        notes = [note.about(self.path.name) for note in self.notes]
         for meter in self.meters:
-            notes += [Note(note.name, f"{self.path.name}, {meter.name}: {note.text}") for note in meter.notes]
+            notes += [note.about(f"{self.path.name}, {meter.name}") for note in meter.notes]
         return add_up(self.path, self.meters, notes)
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hybrid.errors import InputError, suggestion
+from hybrid.errors import InputError
 from hybrid.inputs.meters.channel import OTHER, use_in
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.numbers import holds_numbers, sample
-from hybrid.inputs.table import Table
+from hybrid.inputs.table import Table, is_named
 from hybrid.inputs.units import unit_in
 
 NUMBERED = r"mpan\w*|mprn?|nmi|\w*(?:meter|account|site|building|point|channel|sensor|serial)_?(?:id|no|number)"
@@ -35,8 +35,7 @@ def label_columns(table: Table, layout: Layout) -> list[str]:
     """The columns that label rows, those that best identify a meter first."""
     if layout.meter_column is not None:
         if layout.meter_column not in table.cells:
-            hint = suggestion(layout.meter_column, table.cells)
-            raise InputError(f'{table.path}: there is no column "{layout.meter_column}". {hint}')
+            raise table.no_column(layout.meter_column)
         names = [layout.meter_column]
     else:
         names = table.named(NUMBERED) + [name for name in table.named(NAMED) if _is_label(table, name)]
@@ -52,7 +51,7 @@ def groups(table: Table, labels: list[str]) -> Iterator[Group]:
         raise InputError(f"{table.path}: it holds more than the limit of {MOST_METERS:,} meters. Set meter_column.")
     firsts = cells.loc[[each[0] for each in rows], labels]
     naming = next(([name] for name in varying if firsts[name].is_unique), varying)
-    kinds = [name for name in labels if name in table.named(KIND)]
+    kinds = [name for name in labels if is_named(name, KIND)]
     for each, (_, first) in zip(rows, firsts.iterrows(), strict=True):
         unit = next(filter(None, map(unit_in, first[kinds])), None)
         said = [use for name in (*kinds, *naming) if (use := use_in(first[name]))]
@@ -64,7 +63,7 @@ def groups(table: Table, labels: list[str]) -> Iterator[Group]:
 def estimates(table: Table) -> pd.Series | None:
     flags = [
         table.cells[name].str.contains(
-            r"(?i)^e$|\bestimat|^est\b" + "|^(?:y|yes|true|1)$" * (name in table.named(r"est\w*"))
+            r"(?i)^e$|\bestimat|^est\b" + "|^(?:y|yes|true|1)$" * (is_named(name, r"est\w*"))
         )
         for name in table.named(QUALITY)
     ]
