@@ -9,28 +9,36 @@ from hybrid.report import charts, words
 from hybrid.results.outcome import Outcome
 
 
-def render(outcome: Outcome) -> str:
-    environment = Environment(
+def environment() -> Environment:
+    """For every page that extends base.html."""
+    pages = Environment(
         loader=PackageLoader("hybrid.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
+    pages.filters |= {
         "number": words.number,
         "capital": words.capital,
         "name": words.name_of,
         "day": lambda time: f"{time.day} {time:%B %Y}",
     }
-    return environment.get_template("report.html").render(
-        outcome=outcome,
-        calibration=outcome.calibration,
-        summary=outcome.summary(),
-        measured="Simulated readings" if outcome.study.readings_simulated else "Measured",
-        limits=LIMITS,
-        by_month=by_month,
-        charts=charts,
-        words=words,
-        plotly=get_plotlyjs(),
+    pages.globals |= {"words": words, "plotly": get_plotlyjs}
+    return pages
+
+
+def render(outcome: Outcome) -> str:
+    return (
+        environment()
+        .get_template("report.html")
+        .render(
+            outcome=outcome,
+            calibration=outcome.calibration,
+            summary=outcome.summary(),
+            measured="Simulated readings" if outcome.study.readings_simulated else "Measured",
+            limits=LIMITS,
+            by_month=by_month,
+            charts=charts,
+        )
     )
