@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from hybrid.inputs.table import Table
+from hybrid.inputs.table import MISSING, Table
 
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "---", "not available", "no data", "missing")
 SWITCHES = dict.fromkeys(("off", "false", "stop", "stopped", "inactive"), "0") | dict.fromkeys(
     ("on", "true", "run", "running", "active", "low", "medium", "high"), "1"
 )

@@ -1,9 +1,10 @@
-"""The table of dated rows in a file, wherever it starts and whatever surrounds it."""
+"""The table in a file, wherever it starts and whatever surrounds it."""
 
 import re
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import chain, takewhile, zip_longest
 from pathlib import Path
+from statistics import median_low
 
 import pandas as pd
 
@@ -17,6 +18,8 @@ MOST_COLUMNS = 5000
 DATED = re.compile(r"time|date|datum|zeit|fecha|epoch|^(?:day|start|end|month|period|utc|index|)$")
 """Under such a heading a bare number may be a date too."""
 MEASURED = re.compile(r"usage|consumption|quantity")
+TOTAL = r"(?:sub|grand )?(?:totals?|sum|summe)"
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "---", "not available", "no data", "missing")
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,16 @@ class _Start:
 
 
 def read_table(path: Path, sheet: str | None = None) -> Table:
-    start = _best_start(path, sheet)
+    """The table of dated rows."""
+    return _table(path, _best_start(path, sheet))
+
+
+def read_plain_table(path: Path, sheet: str | None = None) -> Table:
+    """A table of two columns or more, with or without dates. Its `dated` is empty."""
+    return _table(path, _best_plain_start(path, sheet))
+
+
+def _table(path: Path, start: _Start) -> Table:
     width = len(start.headings)
     if width > MOST_COLUMNS:
         raise InputError(f"{path}: there are more columns than the limit of {MOST_COLUMNS:,}. Split the file.")
@@ -72,17 +84,24 @@ def read_table(path: Path, sheet: str | None = None) -> Table:
     for position in cells:
         cells[position] = cells[position].str.strip(' \t"\u00a0')
     filled = cells != ""
-    if (overflow := filled.iloc[:, width:].any(axis=1) & cells[dated[0]].str.contains(r"\d")).any():
+    overflow = filled.iloc[:, width:].any(axis=1)
+    if dated:
+        overflow &= cells[dated[0]].str.contains(r"\d")
+    if overflow.any():
         raise InputError(
             f"{path}, line {overflow.idxmax()}: there are more cells than the header has. "
             "Put numbers that contain the separator in quotes."
         )
-    kept, notes = _data_rows(cells, filled, dated[0], headings[dated[0]])
+    dropped = (
+        _undated_extras(cells, filled, dated[0], headings[dated[0]]) if dated else _extras(cells, filled, headings)
+    )
+    kept = filled.any(axis=1) & ~cells.index.isin(dropped)
+    notes = [Note("rows_skipped", f"rows of totals, headings or footer were skipped: {len(dropped)}.")]
     names = [heading or f"column {position + 1}" for position, heading in enumerate(headings)]
     names = [f"{name} ({position + 1})" if name in names[:position] else name for position, name in enumerate(names)]
     used = [position for position in range(width) if headings[position] or filled[position].any()]
     cells = (cells if kept.all() else cells[kept])[used].set_axis([names[position] for position in used], axis=1)
-    return Table(path, cells, [names[position] for position in dated], separator, notes)
+    return Table(path, cells, [names[position] for position in dated], separator, notes if len(dropped) else [])
 
 
 def _best_start(path: Path, sheet: str | None) -> _Start:
@@ -111,9 +130,7 @@ def _starts(grid: Grid) -> list[_Start]:
             continue
         below = [row for _, row in rows[at + 1 : at + 7]]
         if below and _is_units_row(below[0]):
-            units = below.pop(0) + [""] * len(headings)
-            headings = [_with_unit(name, unit) for name, unit in zip(headings, units, strict=False)]
-            number = rows[at + 1][0]
+            headings, number = _with_units(headings, below.pop(0)), rows[at + 1][0]
         runs = {position: _run(below, position, heading) for position, heading in enumerate(headings[:60])}
         if dated := [position for position, run in runs.items() if run]:
             starts.append(_Start(grid, headings, number, dated, min(5, max(runs.values()))))
@@ -127,6 +144,10 @@ def _is_units_row(row: list[str]) -> bool:
         re.fullmatch(r"\D\S{0,3}", cell) or (unit_in(cell) and re.fullmatch(r"[^\s_]{,7}", cell)) for cell in cells
     )
     return len(cells) < len(row) and all(short) and not any(DATED.search(cell.lower()) for cell in cells)
+
+
+def _with_units(headings: list[str], units: list[str]) -> list[str]:
+    return [_with_unit(name, unit) for name, unit in zip(headings, units + [""] * len(headings), strict=False)]
 
 
 def _with_unit(heading: str, unit: str) -> str:
@@ -146,12 +167,69 @@ def _run(rows: list[list[str]], position: int, heading: str) -> int:
     return len(cells) if any(is_date(cell, numbers=numbers) for cell in cells) else 0
 
 
-def _data_rows(cells: pd.DataFrame, filled: pd.DataFrame, dated: int, heading: str) -> tuple[pd.Series, list[Note]]:
-    """All but blank rows, repeated headers, totals and a footer. Any other undated row is an error later."""
+def _undated_extras(cells: pd.DataFrame, filled: pd.DataFrame, dated: int, heading: str) -> pd.Index:
+    """The lines of repeated headers, totals and a footer. Any other undated row is an error later."""
     dates = cells[dated]
     undated = ~dates.str.contains(r"\d") | (~dates.str.match(r"\d") & (filled.sum(axis=1) == 1))
     odd = cells[undated & filled.any(axis=1)]
-    totals = odd.apply(lambda column: column.str.contains(r"(?i)\b(?:sub|grand )?(?:totals?|sum|summe)\b")).any(axis=1)
-    dropped = odd.index[totals | (odd[dated] == heading) | (odd.index > undated[::-1].idxmin())]
-    notes = [Note("rows_skipped", f"rows of totals, headings or footer were skipped: {len(dropped)}.")]
-    return filled.any(axis=1) & ~cells.index.isin(dropped), notes if len(dropped) else []
+    totals = odd.apply(lambda column: column.str.contains(rf"(?i)\b{TOTAL}\b")).any(axis=1)
+    return odd.index[totals | (odd[dated] == heading) | (odd.index > undated[::-1].idxmin())]
+
+
+def _best_plain_start(path: Path, sheet: str | None) -> _Start:
+    starts = [start for grid in grids(path, sheet) if (start := _plain_start(grid))]
+    if not starts:
+        raise InputError(f"{path}: no header of two columns or more, with rows under it, was found.")
+    if starts[0].grid.sheet is not None:
+        starts = [each for each in starts if any(map(_is_figure, chain(*each.grid.head[each.skip :])))] or starts
+        if len(starts) > 1:
+            names = ", ".join(f'"{each.grid.sheet}"' for each in starts)
+            raise InputError(f"{path}: the sheets {names} all hold tables. Name the sheet to read.")
+    # Cut at its decimal commas, a row may pass for a header, but it keeps the true separator inside its cells.
+    return max(starts, key=lambda each: (not re.search(r"[;\t|]", "".join(each.headings)), _merit(each)))
+
+
+def _plain_start(grid: Grid) -> _Start | None:
+    """The first line that is as wide as the rows under it, and not a title above a line of headings."""
+    rows = [(number, row) for number, row in enumerate(grid.head, start=1) if any(row)]
+    for at, (number, headings) in enumerate(rows[:-1]):
+        below = [row for _, row in rows[at + 1 : at + 40]]
+        usual = median_low(sum(map(bool, row)) for row in below)
+        if _reach(headings) < max(2, median_low(map(_reach, below))) or sum(map(bool, headings)) < usual - 1:
+            continue
+        if not re.search(r"[^\W\d]", "".join(headings)) or max(map(_reach, below)) < 2:
+            continue
+        if _heads(below[0], below[1:]):
+            if not _is_units_row(below[0]):
+                continue
+            headings, number = _with_units(headings, below.pop(0)), rows[at + 1][0]
+        return _Start(grid, headings, number, [], min(5, sum(len(row) == len(headings) for row in below)))
+    return None
+
+
+def _reach(row: list[str]) -> int:
+    """A row's length without the empty cells at its end."""
+    return max((position for position, cell in enumerate(row, start=1) if cell), default=0)
+
+
+def _is_figure(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?[\d.,' ]*\d(?:[eE][-+]?\d+)?%?", cell))
+
+
+def _heads(row: list[str], below: list[list[str]]) -> bool:
+    """Whether a row has words, and no figure, above the columns of figures."""
+    columns = zip_longest(*below, fillvalue="")
+    above = [cell for cell, column in zip(row, columns, strict=False) if 2 * sum(map(_is_figure, column)) > len(column)]
+    words = [cell for cell in above if cell.lower() not in MISSING]
+    return 2 * len(words) > len(above) and not any(map(_is_figure, words))
+
+
+def _extras(cells: pd.DataFrame, filled: pd.DataFrame, headings: list[str]) -> pd.Index:
+    """The lines of repeated headers, totals and a footer, in a table that has no dates to tell them by."""
+    first = int(filled.any().to_numpy().argmax())
+    last = _reach(headings) - 1
+    repeated = (cells[first] == headings[first]) & (cells[last] == headings[last])
+    totals = cells[first].str.fullmatch(rf"(?i)(?:{TOTAL}|average|mean):?")
+    count = filled.sum(axis=1)
+    footer = (cells.index > (count > 1)[::-1].idxmax()) & cells[first].str.contains(r"\S+\s+\S+\s+\S|:")
+    return cells.index[repeated | totals | footer]
