@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 from hybrid.errors import HybridError, HybridWarning, InputError, SimulationError
 
 if TYPE_CHECKING:
+    from hybrid.batches import run_cache, simulate
     from hybrid.files import meters, weather
-    from hybrid.pipeline import augment, calibrate, predict, run, train
+    from hybrid.pipeline import augment, calibrate, check, predict, run, train
     from hybrid.scaffold import init
     from hybrid.scenarios.files import Scenario
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "HybridError",
     "HybridWarning",
@@ -20,20 +21,28 @@ __all__ = [
     "SimulationError",
     "augment",
     "calibrate",
+    "check",
     "init",
     "meters",
     "predict",
     "run",
+    "run_cache",
+    "simulate",
     "train",
     "weather",
 ]
+_MODULES = {
+    "batches": ("run_cache", "simulate"),
+    "files": ("meters", "weather"),
+    "pipeline": ("augment", "calibrate", "check", "predict", "run", "train"),
+    "scaffold": ("init",),
+    "scenarios.files": ("Scenario",),
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `hybrid --help` does not wait for pandas."""
-    if name not in __all__:
-        raise AttributeError(f"module 'hybrid' has no attribute {name!r}")
-    module = {"init": "scaffold", "Scenario": "scenarios.files", "meters": "files", "weather": "files"}.get(
-        name, "pipeline"
-    )
-    return getattr(import_module(f"hybrid.{module}"), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"hybrid.{module}"), name)
+    raise AttributeError(f"module 'hybrid' has no attribute {name!r}")

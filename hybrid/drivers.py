@@ -18,7 +18,9 @@ def rest_of_electricity(energy: pd.DataFrame) -> pd.Series:
     return energy["electricity_kwh"] - energy["lighting_kwh"] - energy["equipment_kwh"]
 
 
-def scaled(usual: pd.DataFrame, factors: Mapping[str, float], installed_kw: Mapping[str, float]) -> pd.DataFrame:
+def scaled(
+    usual: pd.DataFrame, factors: Mapping[str, float | pd.Series], installed_kw: Mapping[str, float]
+) -> pd.DataFrame:
     """Usual operation with every hour of a driver times one factor, capped at full use."""
     limits = full_use(installed_kw)
     values = {

@@ -2,10 +2,10 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hybrid.errors import HybridWarning, InputError, file_errors
 from hybrid.inputs import references
@@ -28,19 +28,35 @@ def init(
     longitude: float | None = None,
     base: Location | None = None,
     energyplus: Location | None = None,
+    floor_area: float | None = None,
+    floors: int | None = None,
+    use: str | None = None,
+    year_built: int | None = None,
+    glazing: float | None = None,
+    hvac: str | None = None,
 ) -> Path:
     """Make a study from copies of your files or, given none, a copy of the example. Nothing is overwritten.
 
     `latitude`, `longitude` and `base` (a typical year) are for weather from a station; `energyplus` names an
-    installation. What a file leaves open is marked in study.toml, and raises a `HybridWarning`.
+    installation. With `floor_area` (m2) and `floors` in place of `model`, the study generates its model.
+    What a file leaves open is marked in study.toml, and raises a `HybridWarning`.
     """
     folder = Path(folder)
     meters = [meters] if isinstance(meters, str | PathLike) else list(meters)
-    given = {"model": model is not None, "weather": weather is not None, "meters": meters, "timezone": timezone}
+    traits = {"use": use, "year_built": year_built, "glazing": glazing, "hvac": hvac}
+    building = {"floor_area_m2": floor_area, "floors": floors} | traits
+    building = {name: value for name, value in building.items() if value is not None}
+    if building and model is not None:
+        raise InputError("Give --model, or --floor-area and --floors to generate one, not both.")
+    source = (
+        {"floor-area": floor_area, "floors": floors} if building else {"model (or --floor-area and --floors)": model}
+    )
+    given = {name: value is not None for name, value in source.items()}
+    given |= {"weather": weather is not None, "meters": bool(meters), "timezone": bool(timezone)}
     with file_errors():
-        if model is not None and weather is not None and meters and timezone:
+        if all(given.values()) and weather is not None and timezone:
             files, problems = _own_study(
-                model,
+                building or model,
                 weather,
                 meters,
                 timezone,
@@ -48,7 +64,7 @@ def init(
                 base,
                 Path(energyplus).resolve() if energyplus else None,
             )
-        elif any(given.values()):
+        elif building or any(given.values()):
             missing = ", ".join(f"--{name}" for name, value in given.items() if not value)
             raise InputError(f"A study of your own also needs {missing}.")
         else:
@@ -59,6 +75,7 @@ def init(
         for name in FOLDERS:
             (folder / name).mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)
     for problem in problems:
         warnings.warn(problem, HybridWarning, stacklevel=2)
@@ -66,15 +83,13 @@ def init(
 
 
 def _example() -> dict[str, bytes]:
-    """A wheel carries the example in the package; in a checkout it is the repository's root."""
-    package = Path(__file__).parent
-    root = package / "example" if (package / "example").is_dir() else package.parent
-    paths = [root / "study.toml", *(path for name in FOLDERS for path in sorted((root / name).iterdir()))]
+    root = references.example_folder()
+    paths = [root / "study.toml", *(path for name in FOLDERS for path in sorted((root / name).glob("*.*")))]
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
 
 
 def _own_study(
-    model: "Location | IDF",
+    model: "Location | IDF | dict[str, Any]",
     weather: Location,
     meters: list[Location],
     timezone: str,
@@ -84,11 +99,10 @@ def _own_study(
 ) -> tuple[dict[str, bytes], list[str]]:
     """The study's files by name, and what the user has still to settle."""
     from hybrid import files as inspect
-    from hybrid.building.loading import load
     from hybrid.inputs.calendar import country_of, known_timezone
     from hybrid.inputs.climate import is_epw
     from hybrid.inputs.text import read_bytes
-    from hybrid.study_text import STATION, STUDY, meter_entry, quoted, setting
+    from hybrid.study_text import STATION, STUDY, building_table, meter_entry, quoted, setting
 
     timezone = known_timezone(timezone)
     # The example's scenarios, for the whole of whatever period this study has.
@@ -122,21 +136,15 @@ def _own_study(
     entries = [meter_entry(Path(meter), copy(meter, "calibration"), timezone) for meter in meters]
     problems += [problem for _, problem in entries if problem]
 
-    if isinstance(model, str | PathLike):
-        loaded = load(references.locate(str(model), Path()), energyplus=energyplus)
+    if isinstance(model, dict):
+        model_line, building = "", building_table(model)
+        files |= _templates()
     else:
-        origin = model.idfname if isinstance(model.idfname, str | PathLike) else "model.idf"
-        loaded = load(Path(origin), text=repr(model.model), energyplus=energyplus)
-    if isinstance(model, str | PathLike) and not loaded.files:
-        model_name = copy(model, "idf_templates")
-    else:
-        # Written anew, so that it finds the files it refers to beside it.
-        model_name = "idf_templates/model.idf"
-        files[model_name] = loaded.text(comments=True).encode()
-        files |= {f"idf_templates/{name}": content for name, content in loaded.files.items()}
+        model_line, building = f"model = {quoted(_own_model(model, energyplus, files, copy))}\n", ""
 
     files["study.toml"] = STUDY.format(
-        model=quoted(model_name),
+        model=model_line,
+        building=building,
         energyplus=setting("energyplus", energyplus.as_posix() if energyplus else None, '"C:/EnergyPlusV23-2-0"'),
         weather=quoted(weather_name),
         typical_weather=setting("typical_weather", copy(base, "weather") if base else None, '"tmy3:Chicago"'),
@@ -146,3 +154,25 @@ def _own_study(
         meters="".join(entry for entry, _ in entries),
     ).encode()
     return files, problems
+
+
+def _templates() -> dict[str, bytes]:
+    """The study keeps its own copies, so its model stays the same from release to release."""
+    from hybrid.building.generated import FOLDER, template_files
+
+    return {f"{FOLDER}/{name}": path.read_bytes() for name, path in template_files().items()}
+
+
+def _own_model(
+    model: "Location | IDF", energyplus: Path | None, files: dict[str, bytes], copy: Callable[[Location, str], str]
+) -> str:
+    """Add the model to `files`, and give its name in the study."""
+    from hybrid.building.loading import load_any
+
+    loaded = load_any(model, energyplus=energyplus)
+    if isinstance(model, str | PathLike) and not loaded.files:
+        return copy(model, "idf_templates")
+    # Written anew, so that it finds the files it refers to beside it.
+    files["idf_templates/model.idf"] = loaded.text(comments=True).encode()
+    files |= {f"idf_templates/{name}": content for name, content in loaded.files.items()}
+    return "idf_templates/model.idf"

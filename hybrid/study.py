@@ -15,12 +15,15 @@ from pydantic import (
     model_validator,
 )
 
+from hybrid.building.generated import Building, template_files
 from hybrid.errors import InputError
 from hybrid.inputs import references
 from hybrid.inputs.calendar import Calendar, country_of, known_timezone, public_holidays
 from hybrid.inputs.meters.layout import Layout, Use
+from hybrid.inputs.plant_tables import PlantTable
 from hybrid.inputs.settings import Settings, read_settings
 from hybrid.inputs.station import Station
+from hybrid.parameters import check_value
 
 FORMAT = 1
 FILE_NAME = "study.toml"
@@ -56,9 +59,12 @@ class Dates(Settings):
         return self
 
 
-class Exclusion(Dates):
+class Span(Dates):
     start: dt.date
     end: dt.date
+
+
+class Exclusion(Span):
     reason: str = ""
     meters: tuple[Use, ...] = ()
 
@@ -74,8 +80,28 @@ class Hvac(Settings):
     ventilation: Literal["auto", "in_use", "full"] = "auto"
 
 
+class CalibrationSettings(Settings):
+    simulations: int = Field(default=40, ge=2, le=1000)
+    held_out_from: dt.date | None = None
+
+
+class ParameterSettings(Settings):
+    fixed: float | None = None
+    prior: float | None = None
+    spread: PositiveFloat | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @model_validator(mode="after")
+    def _fixed_or_free(self) -> Self:
+        if self.fixed is not None and len(self.model_fields_set) > 1:
+            raise ValueError("a fixed value takes no prior, spread or bounds.")
+        return self
+
+
 class AugmentationSettings(Settings):
     levels: tuple[Annotated[float, Field(gt=0, le=1)], ...] = (0.3, 0.6, 0.9)
+    quick: bool = False
 
     @field_validator("levels")
     @classmethod
@@ -94,11 +120,13 @@ class TrainingSettings(Settings):
 class SimulationSettings(Settings):
     workers: PositiveInt | None = None
     time_limit_s: PositiveFloat = 3600
+    scheduler: str | None = None
 
 
 class StudySettings(Settings):
     name: str | None = None
-    model: str
+    model: str | None = None
+    building: Building | None = None
     energyplus: str | None = None
     weather: Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
     typical_weather: str | None = None
@@ -106,11 +134,15 @@ class StudySettings(Settings):
     timezone: Annotated[str, AfterValidator(known_timezone)]
     holidays: Annotated[str, AfterValidator(_known_region)] | None = None
     closed: tuple[dt.date, ...] = ()
+    vacations: tuple[Span, ...] = ()
     meters: list[MeterEntry] = Field(min_length=1)
     exclude: tuple[Exclusion, ...] = ()
     period: Dates = Dates()
     installed: Installed = Installed()
     hvac: Hvac = Hvac()
+    calibration: CalibrationSettings = CalibrationSettings()
+    parameters: dict[str, ParameterSettings] = {}
+    curves: tuple[PlantTable, ...] = ()
     augmentation: AugmentationSettings = AugmentationSettings()
     training: TrainingSettings = TrainingSettings()
     simulation: SimulationSettings = SimulationSettings()
@@ -119,6 +151,27 @@ class StudySettings(Settings):
     @classmethod
     def _plain_file_names(cls, meters: Any) -> Any:
         return [{"file": entry} if isinstance(entry, str) else entry for entry in _as_list(meters)]
+
+    @field_validator("parameters", mode="before")
+    @classmethod
+    def _plain_values(cls, stated: Any) -> Any:
+        if not isinstance(stated, dict):
+            return stated
+        return {name: each if isinstance(each, dict) else {"fixed": each} for name, each in stated.items()}
+
+    @field_validator("parameters")
+    @classmethod
+    def _physical(cls, stated: dict[str, ParameterSettings]) -> dict[str, ParameterSettings]:
+        for name, each in stated.items():
+            for value in each.model_dump(exclude_none=True, exclude={"spread"}).values() or (None,):
+                check_value(name, value)
+        return stated
+
+    @model_validator(mode="after")
+    def _one_model(self) -> Self:
+        if (self.model is None) == (self.building is None):
+            raise ValueError("give either model, or a [building] table to generate one from.")
+        return self
 
 
 @dataclass(frozen=True)
@@ -134,16 +187,16 @@ class Study:
         return references.locate(name, self.folder)
 
     @property
-    def inputs(self) -> list[Path]:
+    def input_names(self) -> list[str]:
         """The files that the study names."""
         settings = self.settings
-        names = (
-            settings.model,
-            *settings.weather,
-            settings.typical_weather,
-            *(meter.file for meter in settings.meters),
-        )
-        return [self.path(name) for name in names if name]
+        tables = [meter.file for meter in settings.meters] + [table.file for table in settings.curves]
+        return [name for name in (settings.model, *settings.weather, settings.typical_weather, *tables) if name]
+
+    @property
+    def inputs(self) -> list[Path]:
+        templates = template_files(self.folder).values() if self.settings.building else ()
+        return [*map(self.path, self.input_names), *templates]
 
     @property
     def calendar(self) -> Calendar:

@@ -4,12 +4,15 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
+from hybrid.building.generated import Building
 from hybrid.errors import InputError
 from hybrid.inputs.meters.account import account
 from hybrid.inputs.meters.channel import OTHER, SOLAR
 from hybrid.inputs.meters.layout import COLUMNS, IN_USE, Layout
 from hybrid.inputs.meters.reading import find_channels, read_meter_file
+from hybrid.inputs.settings import validated
 from hybrid.inputs.table import plain_name
 
 MOST_LISTED = 60
@@ -17,14 +20,13 @@ STUDY = """\
 # Paths are relative to this file. Lines that begin with # show other settings, or how a file was read.
 format = 1
 # name = "Head office"
-model = {model}
-{energyplus}  # For a model of another version.
+{model}{energyplus}  # For a model of another version.
 weather = {weather}
 {typical_weather}  # To compare the weather with, and to fill a station's gaps.
 timezone = {timezone}
 holidays = {holidays}  # A country or region, such as "US" or "DE-BY", or "none".
 # closed = [2024-12-24, 2024-12-31]  # More days off.
-{station}{meters}
+{building}{station}{meters}
 # [[exclude]]  # Readings that should not be used.
 # start = 2024-03-04
 # end = 2024-03-17
@@ -37,6 +39,10 @@ holidays = {holidays}  # A country or region, such as "US" or "DE-BY", or "none"
 # [installed]  # By default, the model's. Scenario levels are shares of these.
 # lighting_kw = 40
 # equipment_kw = 60
+
+# [parameters]  # What you know of the building. Calibration tunes the rest.
+# cooling_efficiency = 1.0  # Fixed at the model's.
+# infiltration = {{ prior = 1.5, low = 1, high = 3 }}  # Factors on the model's.
 
 [augmentation]
 levels = [0.3, 0.6, 0.9]  # Each driver's peak share on a typical working day.
@@ -60,6 +66,21 @@ def setting(name: str, value: str | float | None, example: str) -> str:
     return (
         f"# {name} = {example}" if value is None else f"{name} = {quoted(value) if isinstance(value, str) else value}"
     )
+
+
+def building_table(stated: dict[str, Any]) -> str:
+    """`[building]`, with the defaults of what is not stated as comments."""
+    building = validated(Building, {name: _lowered(value) for name, value in stated.items()}, Path("[building]"))
+    examples = {"panes": "2", "cooled": "true"}
+    lines = (
+        setting(name, value if name in stated else None, examples.get(name) or json.dumps(value))
+        for name, value in building.model_dump().items()
+    )
+    return "\n".join(["", "[building]  # The model is generated from these and idf_templates/generated/.", *lines, ""])
+
+
+def _lowered(value: Any) -> Any:
+    return plain_name(value) if isinstance(value, str) else value
 
 
 def meter_entry(source: Path, name: str, timezone: str) -> tuple[str, str | None]:

@@ -1,12 +1,14 @@
 """The augmentation stage: every combination of the drivers' levels, simulated."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any, Self
 
 import pandas as pd
 
 from hybrid.augmentation.dataset import merge
+from hybrid.augmentation.quick import quick_levels
 from hybrid.augmentation.typical_day import typical_working_day
 from hybrid.building.outputs import end_uses
 from hybrid.calibration.stage import Calibration
@@ -25,6 +27,16 @@ class Augmentation:
     """A row per combination: the three levels and the period's energy."""
     dataset: pd.DataFrame
     notes: list[Note]
+    quick: bool = False
+    """A few runs of changing levels stood in for the combinations, whose energy only the predictor can give."""
+
+    def with_predicted_runs(self, calibration: Calibration, predict: Callable[[pd.DataFrame], pd.DataFrame]) -> Self:
+        if not self.quick:
+            return self
+        operations = (_at_levels(calibration, self.typical_days, levels) for levels in self.runs.to_dict("records"))
+        return replace(
+            self, runs=self.runs.join(_totals(dict(zip(self.runs.index, map(predict, operations), strict=True))))
+        )
 
 
 def typical_days(calibration: Calibration) -> pd.DataFrame:
@@ -37,18 +49,22 @@ def typical_days(calibration: Calibration) -> pd.DataFrame:
     return pd.DataFrame(shares).rename_axis("hour")
 
 
-def factors_for(levels: dict[str, float], days: pd.DataFrame) -> dict[str, float]:
+def factors_for(levels: dict[str, Any], days: pd.DataFrame) -> dict[str, Any]:
     """What takes each driver's typical peak to its level. No factor lifts a driver that is never used."""
     peaks = days.max()
     return {driver: level / peaks[driver] if peaks[driver] else 1.0 for driver, level in levels.items()}
 
 
-def augment(site: Site, calibration: Calibration, levels: Sequence[float], batch: Batch) -> Augmentation:
+def augment(
+    site: Site, calibration: Calibration, levels: Sequence[float], batch: Batch, *, quick: bool
+) -> Augmentation:
     days = typical_days(calibration)
-    combinations = [dict(zip(DRIVERS, each, strict=True)) for each in product(levels, repeat=len(DRIVERS))]
-    names = [" ".join(f"{driver} {level:g}" for driver, level in each.items()) for each in combinations]
-    installed_kw = calibration.wiring.installed_kw
-    operations = [scaled(calibration.operation, factors_for(each, days), installed_kw) for each in combinations]
+    combinations = {
+        " ".join(f"{driver} {level:g}" for driver, level in each.items()): each
+        for each in (dict(zip(DRIVERS, values, strict=True)) for values in product(levels, repeat=len(DRIVERS)))
+    }
+    plans = quick_levels(calibration.conditions, levels) if quick else combinations
+    names, operations = list(plans), [_at_levels(calibration, days, plan) for plan in plans.values()]
 
     model = calibration.driven_model(site)
     jobs = (site.job(name, model.text(operation)) for name, operation in zip(names, operations, strict=True))
@@ -62,11 +78,19 @@ def augment(site: Site, calibration: Calibration, levels: Sequence[float], batch
                 "Enter that size in the model in place of autosize."
             )
         runs[name] = end_uses(output.hourly, site.hours).join(operation[["hvac_in_use", "occupancy"]])
-    totals = pd.DataFrame([run.filter(like="_kwh").sum() for run in runs.values()])
     notes = [
         Note("driver_unused", f"No {driver} is in use on a typical working day, so its level changes nothing.")
         for driver in DRIVERS
         if not days[driver].any()
     ]
-    table = pd.DataFrame(combinations).join(totals).set_axis(pd.Index(names, name="run"))
-    return Augmentation(days, table, merge(calibration, runs), notes)
+    table = pd.DataFrame(combinations).T.rename_axis("run")
+    return Augmentation(days, table if quick else table.join(_totals(runs)), merge(calibration, runs), notes, quick)
+
+
+def _at_levels(calibration: Calibration, days: pd.DataFrame, levels: dict[str, Any]) -> pd.DataFrame:
+    """A level is a number, or a number for each hour."""
+    return scaled(calibration.operation, factors_for(levels, days), calibration.wiring.installed_kw)
+
+
+def _totals(runs: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.DataFrame({name: run.filter(like="_kwh").sum() for name, run in runs.items()}).T

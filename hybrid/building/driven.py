@@ -5,8 +5,8 @@ The table has `lighting_kwh`, `equipment_kwh`, `hvac_in_use` and `occupancy` (bo
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -14,9 +14,10 @@ import pandas as pd
 
 from hybrid.building import outputs
 from hybrid.building.model import Model
-from hybrid.building.roles import LOADS, Use, schedule_uses
+from hybrid.building.roles import LOADS, Use, schedule_key, schedule_uses
 from hybrid.building.schedules import LIMITS_NAME, Timetable
 from hybrid.building.survey import Survey
+from hybrid.building.tuning import tune
 from hybrid.inputs.calendar import holidays_as_days_off
 
 Ventilation = Literal["in_use", "full"]
@@ -37,6 +38,8 @@ class Wiring:
     """What heating and cooling set points move by out of use, if the model has no set-back of its own."""
     ventilation: Ventilation
     """Whether outdoor air goes to the area in use alone, or to all of it while the plant runs."""
+    tuning: dict[str, float] = field(default_factory=dict)
+    """Values of physical parameters. Those that are absent are as in the model."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class DrivenModel:
         self._model, self._survey, self._days, self._wiring = model.copy(), survey, days, wiring
         # Every rule asks for these, and every run for the shares.
         self._shares = {load: survey.share(load) for load in LOADS}
-        self._states = cache(self._read_states)
+        self._states, self._lean_text = cache(self._read_states), cache(self._without_reports)
         self._timetable = Timetable.of(survey.schedules["dst"], survey.design)
         self._schedules: dict[str, tuple[str, _Rule]] = {}
         self._uses: dict[tuple[str, str], list[Use]] = defaultdict(list)
@@ -66,13 +69,14 @@ class DrivenModel:
                 for use in uses:
                     use.item[use.field] = name
         self._take_over_loads()
+        self.edits = tune(self._model, wiring.tuning)
         # Holidays are in the hourly values now. A special day would hide the weekday that finds them.
         self._model.remove("RunPeriodControl:SpecialDays")
         self._model.add("ScheduleTypeLimits", Name=LIMITS_NAME)
 
-    def text(self, operation: pd.DataFrame) -> str:
-        """The model to simulate: it reports the end uses and nothing else."""
-        return self._lean_text + self._schedule_text(operation)
+    def text(self, operation: pd.DataFrame, *, detailed: bool = False) -> str:
+        """The model to simulate: it has no reports but those of `outputs.report_only`."""
+        return self._lean_text(detailed) + self._schedule_text(operation)
 
     def text_to_keep(self, operation: pd.DataFrame) -> str:
         """The same model for people: with comments and its own reports."""
@@ -96,10 +100,23 @@ class DrivenModel:
             votes[source] = (values - on).abs() < (values - off).abs()
         return (votes.mean(axis=1).fillna(1) >= 0.5).astype(float)
 
-    @cached_property
-    def _lean_text(self) -> str:
+    def dead_band_k(self) -> float:
+        """The least distance between a thermostat's heating and cooling set points, in use."""
+        sources = {name: source for name, (source, _) in self._schedules.items()}
+
+        def in_use(name: str) -> pd.Series:
+            return self._states(sources.get(name) or schedule_key(name))[0]
+
+        pairs = {tuple(map(str, item.obj[2:4])) for item in self._model.objects("ThermostatSetpoint:DualSetpoint")}
+        return min(((in_use(cooling) - in_use(heating)).min() for heating, cooling in pairs), default=np.inf)
+
+    def has_role(self, role: str) -> bool:
+        """Whether the operation moves any schedule with this role."""
+        return any(name.startswith(f"hybrid {role} ") for name in self._schedules)
+
+    def _without_reports(self, detailed: bool) -> str:
         model = self._model.copy()
-        outputs.report_only(model)
+        outputs.report_only(model, detailed=detailed)
         return model.text()
 
     def _schedule_text(self, operation: pd.DataFrame) -> str:
@@ -121,12 +138,17 @@ class DrivenModel:
         if role == "use":
             return self._closed_on_holidays(source) if source else None
         on, off = self._states(source)
+        tuning = self._wiring.tuning
         if role in ("heating", "cooling"):
             if not self._any_timed(role):
                 off = on + self._wiring.setback_k[role] * (-1 if role == "heating" else 1)
-            return _between(on, off, in_proportion=True) if source else None
-        if role == "ventilation" and self._wiring.ventilation == "in_use":
-            return _between(on, off if self._timed(source) else 0 * on, in_proportion=True)
+            shift, depth = tuning.get(f"{role}_setpoint", 0), tuning.get(f"{role}_setback", 1)
+            rule = _between(on + shift, on + shift + depth * (off - on), in_proportion=True, always=bool(shift))
+            return rule if source else None
+        if role == "ventilation" or (role == "fresh air" and self._is_switch(source)):
+            unused = tuning.get("unused_area_ventilation", float(self._wiring.ventilation == "full"))
+            if unused < 1:
+                return _between(on, off if self._timed(source) else 0 * on, in_proportion=True, unused=unused)
         if role == "fan" and not self._any_timed("fan", "plant"):
             return _between(on, 0 * on, in_proportion=False)
         return _between(on, off, in_proportion=False) if self._is_switch(source) else None
@@ -138,7 +160,7 @@ class DrivenModel:
         same part of its headroom. The total is exact, and a server room stays busier than a corridor.
         """
         if load == "occupancy":
-            target = operation["occupancy"]
+            target = operation["occupancy"] * self._wiring.tuning.get("occupancy", 1)
         else:
             target = operation[f"{load}_kwh"] / (self._wiring.installed_kw[load] or 1)
         peak, usual = self._survey.peak(source), self._shares[load]
@@ -191,12 +213,17 @@ def is_driven(model: Model) -> bool:
     return any(item.Name.lower() == LIMITS_NAME for item in model.objects("ScheduleTypeLimits"))
 
 
-def _between(on: pd.Series, off: pd.Series, *, in_proportion: bool) -> _Rule | None:
-    """From `off` to `on`: with the share of area in use, or as soon as any of it is."""
+def _between(
+    on: pd.Series, off: pd.Series, *, in_proportion: bool, unused: float = 0, always: bool = False
+) -> _Rule | None:
+    """From `off` to `on`: with the share of area in use, or as soon as any of it is.
+
+    `unused` is the part of the other area that is served too. Equal states need no rule, unless `always`.
+    """
 
     def values(operation: pd.DataFrame) -> pd.Series:
         share = operation["hvac_in_use"]
-        return off + (on - off) * (share if in_proportion else share > 0)
+        return off + (on - off) * (share > 0) * (share + (1 - share) * unused if in_proportion else 1)
 
     both = pd.concat([on, off])
-    return None if np.allclose(on, off) else _Rule(values, (both.min(), both.max()))
+    return None if np.allclose(on, off) and not always else _Rule(values, (both.min(), both.max()))

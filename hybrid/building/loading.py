@@ -1,13 +1,17 @@
 """A user's model file, in whatever form and version, as a plain model for one engine."""
 
 import re
+from os import PathLike
 from pathlib import Path
+
+from eppy.modeleditor import IDF
 
 from hybrid.building.idd import idd_path
 from hybrid.building.model import Model, parse
 from hybrid.engine import convert
 from hybrid.engine.installation import BUNDLED, version_in
 from hybrid.errors import InputError
+from hybrid.inputs.references import Location, locate
 from hybrid.inputs.text import read_bytes, read_text
 
 FILE_FIELDS = {
@@ -51,6 +55,18 @@ def load(path: Path, *, text: str | None = None, energyplus: Path | None = None)
                 item[name] = _gather(model.files, _referenced(str(item[name]), path))
     model.upgraded_from = version if transitions else None
     return model
+
+
+def load_any(source: Location | IDF, *, energyplus: Path | None = None) -> Model:
+    """A file, `doe:NAME`, or an eppy model."""
+    if isinstance(source, str | PathLike):
+        return load(locate(str(source), Path()), energyplus=energyplus)
+    origin = source.idfname if isinstance(source.idfname, str | PathLike) else "model.idf"
+    return load(
+        Path(origin),
+        text="".join(repr(item) for items in source.idfobjects.values() for item in items),
+        energyplus=energyplus,
+    )
 
 
 def _referenced(name: str, model: Path) -> Path:

@@ -15,6 +15,26 @@ END_USES = {
     "hvac_kwh": [f"{use}:Electricity" for use in HVAC_USES],
     "gas_kwh": ["NaturalGas:Facility"],
 }
+PARTS = {
+    "cooling_kwh": "Cooling:Electricity",
+    "electric_heating_kwh": "Heating:Electricity",
+    "fans_kwh": "Fans:Electricity",
+    "pumps_kwh": "Pumps:Electricity",
+    "exterior_lighting_kwh": "ExteriorLights:Electricity",
+    "gas_heating_kwh": "Heating:NaturalGas",
+}
+SPLIT = {
+    "electricity_kwh": [
+        *("lighting_kwh", "equipment_kwh", "cooling_kwh", "electric_heating_kwh", "fans_kwh", "pumps_kwh"),
+        *("other_hvac_kwh", "exterior_lighting_kwh", "other_electricity_kwh"),
+    ],
+    "lighting_kwh": ["lighting_kwh"],
+    "equipment_kwh": ["equipment_kwh"],
+    "hvac_kwh": ["cooling_kwh", "electric_heating_kwh", "fans_kwh", "pumps_kwh", "other_hvac_kwh"],
+    "gas_kwh": ["gas_heating_kwh", "other_gas_kwh"],
+}
+"""The columns of `split_uses` that make up each meter."""
+UNMET = {mode: f"Facility {mode.title()} Setpoint Not Met While Occupied Time" for mode in ("heating", "cooling")}
 REPORTS = (
     "Output:Variable*",
     "Output:Meter*",
@@ -43,10 +63,18 @@ def request_end_uses(model: Model) -> None:
             model.add("Output:Meter", Key_Name=meter, Reporting_Frequency="Hourly")
 
 
-def report_only(model: Model, schedules: Iterable[str] = ()) -> None:
-    """Replace the model's reports with the end uses and these schedules' values. Energy is unaffected."""
+def report_only(model: Model, schedules: Iterable[str] = (), *, detailed: bool = False) -> None:
+    """Replace the model's reports with the end uses and these schedules' values. Energy is unaffected.
+
+    `detailed` adds what `split_uses` and `unmet_hours` read.
+    """
     model.remove(*REPORTS)
     request_end_uses(model)
+    if detailed:
+        for meter in sorted(set(PARTS.values()) - set(END_USES["hvac_kwh"])):
+            model.add("Output:Meter", Key_Name=meter, Reporting_Frequency="Hourly")
+        for name in UNMET.values():
+            model.add("Output:Variable", Key_Value="*", Variable_Name=name, Reporting_Frequency="Hourly")
     for name in schedules:
         model.add("Output:Variable", Key_Value=name, Variable_Name="Schedule Value", Reporting_Frequency="Hourly")
     files = model.add("OutputControl:Files")
@@ -61,6 +89,22 @@ def end_uses(hourly: pd.DataFrame, hours: pd.DatetimeIndex) -> pd.DataFrame:
         for name, meters in END_USES.items()
     }
     return pd.DataFrame(joules).set_axis(hours) / JOULES_PER_KWH
+
+
+def split_uses(hourly: pd.DataFrame, hours: pd.DatetimeIndex) -> pd.DataFrame:
+    """A detailed run's hourly energy, in parts that do not overlap."""
+    meters = end_uses(hourly, hours)
+    parts = hourly.reindex(columns=[meter.upper() for meter in PARTS.values()], fill_value=0) / JOULES_PER_KWH
+    parts = parts.set_axis(list(PARTS), axis=1).set_axis(hours).join(meters[["lighting_kwh", "equipment_kwh"]])
+    for meter in ("hvac_kwh", "electricity_kwh", "gas_kwh"):
+        *named, other = SPLIT[meter]
+        parts[other] = meters[meter] - parts[named].sum(axis=1)
+    return parts[[*SPLIT["electricity_kwh"], *SPLIT["gas_kwh"]]]
+
+
+def unmet_hours(hourly: pd.DataFrame) -> dict[str, float]:
+    """Of a detailed run: the occupied hours in which some zone missed its heating or its cooling set point."""
+    return {mode: float(hourly.filter(like=name.upper()).sum(axis=None)) for mode, name in UNMET.items()}
 
 
 def end_uses_present(hourly: pd.DataFrame) -> list[str]:

@@ -1,12 +1,15 @@
 """Put a model on the study's calendar."""
 
 import datetime as dt
+from contextlib import suppress
 
 import pandas as pd
+from eppy.bunch_subclass import EpBunch
 
 from hybrid.building.model import Model
 from hybrid.inputs.calendar import DAY, HOUR, WEEKDAYS
 from hybrid.inputs.spellings import MONTHS
+from hybrid.inputs.weather import Epw
 
 ORDINALS = ("1st", "2nd", "3rd", "4th", "5th")
 
@@ -35,6 +38,46 @@ def set_period(model: Model, hours: pd.DatetimeIndex, timezone: str) -> None:
         model.add("RunPeriodControl:DaylightSavingTime", Start_Date=rule[0], End_Date=rule[1])
     simulate_sizing_periods(model, on=False)
     _move_design_days(model, hours)
+
+
+def set_plain_periods(
+    model: Model, epw: Epw, start: tuple[int, int] | None, end: tuple[int, int] | None, *, own: bool
+) -> list[int]:
+    """For a run outside any study: the model's `own` run periods, or else the weather's, or the dates given.
+
+    Returns the year in which each period begins.
+    """
+    periods = list(model.objects("RunPeriod"))
+    if start or end or not (own and periods):
+        first, last = (tuple(epw.rows[["month", "day"]].iloc[at].tolist()) for at in (0, -1))
+        names = ("Begin_Month", "Begin_Day_of_Month", "End_Month", "End_Day_of_Month")
+        weekday = periods[0].Day_of_Week_for_Start_Day if periods and not start else ""
+        model.remove("RunPeriod")
+        dates = dict(zip(names, (*(start or first), *(end or last)), strict=True))
+        periods = [model.add("RunPeriod", Name="hybrid period", Day_of_Week_for_Start_Day=weekday, **dates)]
+        if not epw.typical and not weekday:
+            periods[0].Begin_Year = int(epw.rows["year"].iloc[0])
+    simulate_sizing_periods(model, on=False)
+    return [int(period.Begin_Year or _year_of(period)) for period in periods]
+
+
+def hours_of_run(rows: pd.DataFrame, years: list[int], utc_offset_h: float) -> pd.DatetimeIndex:
+    """The hours' starts, from the stamps in the output of `set_plain_periods`."""
+    period = rows["environment"].factorize()[0]
+    new_years = (rows["month"].groupby(period).diff() < 0).groupby(period).cumsum()
+    stamps = pd.to_datetime(rows[["month", "day", "hour"]].assign(year=new_years + [years[each] for each in period]))
+    return pd.DatetimeIndex(stamps, name="timestamp").tz_localize(dt.timezone(dt.timedelta(hours=utc_offset_h)))
+
+
+def _year_of(period: EpBunch) -> int:
+    """As EnergyPlus does: a year without 29 February in which the period starts on its weekday."""
+    weekday = str(period.Day_of_Week_for_Start_Day).title()
+    for year in range(2017, 2000, -1):
+        with suppress(ValueError):  # A date that there is not; EnergyPlus will say so.
+            start = dt.date(year, int(period.Begin_Month), int(period.Begin_Day_of_Month))
+            if year % 4 and WEEKDAYS[start.weekday()] == (weekday if weekday in WEEKDAYS else "Sunday"):
+                return year
+    return 2016
 
 
 def simulate_sizing_periods(model: Model, *, on: bool) -> None:

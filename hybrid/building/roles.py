@@ -40,7 +40,8 @@ ROLES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
         ),
         ("",),
     ),
-    "airflow": (("ZoneInfiltration:*", "ZoneVentilation:*", "ZoneMixing"), ("Schedule_Name",)),
+    "fresh air": (("ZoneVentilation:*",), ("Schedule_Name",)),
+    "airflow": (("ZoneInfiltration:*", "ZoneMixing"), ("Schedule_Name",)),
     "use": (
         ("WaterUse:Equipment", "WaterHeater:*", "GasEquipment", "OtherEquipment", "Exterior:FuelEquipment"),
         ("Schedule_Name", "Flow_Rate_Fraction", "Use_Flow_Rate_Fraction"),

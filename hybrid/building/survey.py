@@ -69,7 +69,7 @@ def survey_text(model: Model) -> str:
     if renamed := {name: key for name, key in keys.items() if name != key}:
         for item in model.objects("*"):
             item.obj[1:] = [renamed.get(str(value).upper(), value) for value in item.obj[1:]]
-    outputs.report_only(model, sorted(keys.values()))
+    outputs.report_only(model, sorted(keys.values()), detailed=True)
     simulate_sizing_periods(model, on=True)
     return model.text()
 
@@ -90,3 +90,9 @@ def read_survey(
         design[["month", "day", "hour", "day_type", "dst", *names]].rename(columns=names),
         loads,
     )
+
+
+def floor_area_m2(tables: dict[str, list[list[str]]]) -> float:
+    """Of the zones that count towards the building's, with their multipliers."""
+    zones = (row for row in tables["Zone Information"] if row[-1] == "Yes")
+    return round(sum(float(row[21]) * int(row[9]) * int(row[10]) for row in zones), 1)

@@ -1,57 +1,119 @@
-"""Installed lighting and equipment power, and the use of those that have no sub-meter."""
+"""Lighting and equipment: their installed power, and the use of those that have no sub-meter."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
 
+from hybrid.building.outputs import SPLIT
 from hybrid.building.survey import Survey
-from hybrid.calibration.bills import fitting_bills, over_bills
+from hybrid.calibration.load_shapes import Stretch, load_shape
 from hybrid.errors import InputError
 from hybrid.events import Note
-from hybrid.site_data import Site
 from hybrid.study import StudySettings
 
 LOADS = ("lighting", "equipment")
+PARTS = ("lighting_kwh", "equipment_kwh", "hvac_kwh")
+LEAST_HOURS = 14 * 24
 
 
-def calibrate_loads(
-    site: Site, survey: Survey, before: pd.DataFrame, held_out: pd.Series, settings: StudySettings
-) -> tuple[dict[str, float], pd.DataFrame, list[Note]]:
-    """Installed kW by load, the hourly kWh to assume where there is no sub-meter, and what was changed."""
-    installed_kw, assumed, notes = {}, before[[f"{load}_kwh" for load in LOADS]], []
-    unmetered = [load for load in LOADS if f"{load}_kwh" not in site.readings]
-    ratio = _main_meter_ratio(site, before, held_out) if unmetered else None
-    for load in LOADS:
-        column, own_kw, stated_kw = f"{load}_kwh", survey.installed(load), getattr(settings.installed, f"{load}_kw")
-        peak_kw = 0.0 if load in unmetered else float(site.readings[column].max())
-        if not own_kw and (stated_kw or peak_kw):
-            raise InputError(f"{settings.model}: the model has no installed {load} power to calibrate. Give it some.")
-        factor = ratio if load in unmetered and ratio else (stated_kw or own_kw) / (own_kw or 1)
-        kw = stated_kw or own_kw * factor
-        if peak_kw > kw:
-            text = f"Installed {load} power rose from {kw:.1f} to {peak_kw:.1f} kW, the meter's peak."
-            notes.append(Note("installed_power_raised", text))
-        installed_kw[load] = max(kw, peak_kw)
-        assumed[column] = (assumed[column] * factor).clip(upper=installed_kw[load])
-    if unmetered:
-        basis = f"the model's own, times {ratio:.2f} to suit the main meter" if ratio else "the model's own"
-        text = f"There is no sub-meter for {' or '.join(unmetered)}. Their use is {basis}; savings rest on that."
-        notes.append(Note("loads_assumed", text))
-    return installed_kw, assumed, notes
+def remainder(readings: pd.DataFrame) -> tuple[pd.Series, list[str]]:
+    """The main meter less its sub-meters, and the model's end uses that make that up."""
+    parts = [name for name in PARTS if name in readings]
+    metered = {use for name in parts for use in SPLIT[name]}
+    uses = [use for use in SPLIT["electricity_kwh"] if use not in metered]
+    return readings["electricity_kwh"] - readings[parts].sum(axis=1, skipna=False), uses
 
 
-def _main_meter_ratio(site: Site, before: pd.DataFrame, held_out: pd.Series) -> float | None:
-    """Metered over modelled electricity, without the parts that have meters of their own.
+@dataclass(frozen=True)
+class Loaded:
+    """Usual operation with its loads settled."""
 
-    Loads that nothing meters keep the share of it that they have in the model. Otherwise a model of twice
-    the building's size would promise twice the saving.
-    """
-    parts = [name for name in ("lighting_kwh", "equipment_kwh", "hvac_kwh") if name in site.readings]
-    modelled = before["electricity_kwh"] - before[parts].sum(axis=1)
-    if "electricity_kwh" in site.readings:
-        rest = (site.readings["electricity_kwh"] - site.readings[parts].sum(axis=1, skipna=False))[~held_out].dropna()
-        measured, simulated = rest.sum(), modelled[rest.index].sum()
-    elif len(bills := fitting_bills(site.bills[site.bills["use"] == "electricity_kwh"])):
-        known = site.readings[parts].fillna(site.readings[parts].mean()).sum(axis=1)
-        measured, simulated = bills["kwh"].sum() - over_bills(known, bills).sum(), over_bills(modelled, bills).sum()
-    else:
-        return None
-    return float(measured / simulated) if measured > 0 and simulated > 0 else None
+    operation: pd.DataFrame
+    installed_kw: dict[str, float]
+    stretches: list[Stretch] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Loads:
+    fitting: pd.DataFrame
+    """The readings, without the held-out weeks."""
+    operation: pd.DataFrame
+    """With the model's own loads where there is no sub-meter."""
+    days: pd.DataFrame
+    survey: Survey
+    settings: StudySettings
+
+    def __post_init__(self) -> None:
+        for load in LOADS:
+            if not self.survey.installed(load) and (self._stated(load) or self.operation[f"{load}_kwh"].any()):
+                raise InputError(
+                    f"{self.settings.model}: the model has no installed {load} power to calibrate. Give it some."
+                )
+
+    @cached_property
+    def unmetered(self) -> list[str]:
+        return [load for load in LOADS if f"{load}_kwh" not in self.fitting and self.survey.installed(load)]
+
+    @cached_property
+    def recovered(self) -> list[str]:
+        """The loads whose hours come from the main meter. Others that are unmetered keep the model's shape."""
+        enough = "electricity_kwh" in self.fitting and remainder(self.fitting)[0].count() >= LEAST_HOURS
+        return self.unmetered if enough else []
+
+    def settle(self, tuning: Mapping[str, float], uses: pd.DataFrame) -> Loaded:
+        """`uses` is the model's split of energy: what the main meter has beyond it is the recovered loads."""
+        operation, stretches = self.operation.copy(), list[Stretch]()
+        installed_kw = {load: self._stated(load) or self.survey.installed(load) for load in LOADS}
+        if self.recovered:
+            measured, names = remainder(self.fitting)
+            rest = uses[[name for name in names if name.removesuffix("_kwh") not in self.recovered]].sum(axis=1)
+            total, stretches = load_shape(measured - rest, self.days)
+            operation = operation.assign(**self._split(total, installed_kw["lighting"]))
+        else:
+            for load in self.unmetered:
+                factor = tuning.get(f"{load}_power", 1)
+                share = operation[f"{load}_kwh"] / self.survey.installed(load)
+                if self._stated(load):
+                    share = (share * factor).clip(upper=1)
+                else:
+                    installed_kw[load] *= factor
+                operation[f"{load}_kwh"] = share * installed_kw[load]
+        peaks = {load: max(kw, float(operation[f"{load}_kwh"].max())) for load, kw in installed_kw.items()}
+        return Loaded(operation, peaks, stretches)
+
+    def notes(self, loaded: Loaded) -> list[Note]:
+        notes = []
+        for load in LOADS:
+            kw, now = self._stated(load) or self.survey.installed(load), loaded.installed_kw[load]
+            if now > kw * 1.001 and (self.recovered or load not in self.unmetered):
+                text = f"Installed {load} power rose from {kw:.1f} to {now:.1f} kW, its peak use."
+                notes.append(Note("installed_power_raised", text))
+        if self.unmetered:
+            if len(self.recovered) == 2:
+                basis = "Their sum was recovered from the main meter, but its split between them is the model's"
+            elif self.recovered:
+                basis = "It is what the main meter has beyond the other uses"
+            else:
+                basis = "The hours of use are the model's, and only their level was tuned"
+            text = f"There is no sub-meter for {' or '.join(self.unmetered)}. {basis}; savings rest on that."
+            notes.append(Note("loads_assumed", text))
+        return notes
+
+    def _stated(self, load: str) -> float | None:
+        return getattr(self.settings.installed, f"{load}_kw")
+
+    def _split(self, total: pd.Series, lighting_kw: float) -> dict[str, pd.Series]:
+        """Lighting has the model's share of each day's base load and, while people are there, of the rise above it."""
+        if len(self.recovered) == 1:
+            return {f"{self.recovered[0]}_kwh": total}
+        own = self.operation[["lighting_kwh", "equipment_kwh"]]
+        own = own * [
+            (self._stated(load) or self.survey.installed(load)) / self.survey.installed(load) for load in LOADS
+        ]
+        of_base, of_rise = (kw.iloc[0] / (kw.sum() or 1) for kw in (own.min(), own.max() - own.min()))
+        base = total.groupby(self.days["date"]).transform("min")
+        lighting = of_base * base + of_rise * (total - base) * (self.operation["occupancy"] > 0.02)
+        lighting = lighting.clip(upper=lighting_kw)
+        return {"lighting_kwh": lighting, "equipment_kwh": total - lighting}

@@ -1,13 +1,14 @@
 """Guideline 14 figures for each meter, and a verdict that rests only on what the model had to predict."""
 
+import datetime as dt
 from dataclasses import dataclass
-from statistics import fmean
 
 import pandas as pd
 
-from hybrid.calibration.bills import fitting_bills, over_bills
+from hybrid.billing import over_bills
+from hybrid.held_out import HELD_OUT, fitting_bills
 from hybrid.inputs.meters.layout import ENERGY
-from hybrid.metrics import Fit, fit_of, guideline14, paired
+from hybrid.metrics import Fit, fit_of, guideline14
 
 SUB_METERS = ("lighting_kwh", "equipment_kwh")
 REST = "electricity_rest_kwh"
@@ -17,19 +18,21 @@ REST = "electricity_rest_kwh"
 class MeterFit:
     before: dict[str, Fit]
     after: dict[str, Fit]
+    """Empty for a model that was only checked."""
     held_out: dict[str, Fit]
     predicted: bool
     """False if all or part of this meter went into the schedules, which then match it by construction."""
 
     @property
     def checks(self) -> dict[str, Fit]:
-        """The figures that count: months after calibration, and hours or bills that were held out."""
+        """The figures that count: after calibration, its months and what was held out; without, all readings."""
         found = {
             "monthly": self.after.get("monthly"),
             "hourly": self.held_out.get("hourly"),
             "held-out bills": self.held_out.get("monthly"),
         }
-        return {resolution: fit for resolution, fit in found.items() if fit and self.predicted}
+        counted = found if self.after else self.before
+        return {resolution: fit for resolution, fit in counted.items() if fit and self.predicted}
 
 
 def comparable(energy: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
@@ -51,65 +54,61 @@ def predicted_meters(readings: pd.DataFrame, simulated: pd.DataFrame) -> dict[st
     return {name: (measured[name], simulated[name]) for name in measured if is_predicted(name, measured)}
 
 
-def judge(
-    readings: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame, held_out: pd.Series
-) -> dict[str, MeterFit]:
-    measured, before, after = (comparable(table, readings) for table in (readings, before, after))
-
-    def fits(metered: pd.Series, simulated: pd.Series, *, monthly: bool = True) -> dict[str, Fit]:
-        found = {
-            "hourly": guideline14(metered, simulated, "hourly"),
-            "monthly": guideline14(metered, simulated, "monthly") if monthly else None,
-        }
-        return {resolution: fit for resolution, fit in found.items() if fit}
-
-    return {
-        name.removesuffix("_kwh"): MeterFit(
-            before=fits(metered, before[name]),
-            after=fits(metered, after[name]),
-            held_out={} if name in SUB_METERS else fits(metered[held_out], after[name], monthly=False),
-            predicted=is_predicted(name, measured),
-        )
-        for name, metered in measured.items()
-    }
-
-
 def billed(
-    bills: pd.DataFrame, readings: pd.DataFrame, before: pd.DataFrame, after: pd.DataFrame
+    bills: pd.DataFrame,
+    readings: pd.DataFrame,
+    phases: dict[str, pd.DataFrame],
+    dry_bulb: pd.Series,
+    held_out_from: dt.date | None,
 ) -> dict[str, pd.DataFrame]:
-    """For each billed use, a row per bill with its `measured`, `before` and `after` energy."""
+    """For each billed use, a row per bill: its `hours`, mean `dry_bulb_c`, whether it is `held_out`, and its energy
+    as `measured`, in each phase, and as `simulated`, which is the last phase."""
     tables = {}
     loads = [name for name in SUB_METERS if name in readings]
+    models = phases | {"simulated": list(phases.values())[-1]}
     for use, own in bills.groupby("use"):
-        sums = {name: over_bills(kwh[use], own) for name, kwh in (("before", before), ("after", after))}
-        tables[use] = pd.DataFrame({"measured": own["kwh"].set_axis(own["end"]), **sums})
-        if use == "electricity_kwh" and loads:
-            old, new = (over_bills(kwh[loads].sum(axis=1), own) for kwh in (before, after))
-            tables[REST] = tables[use] - pd.DataFrame({"measured": new, "before": old, "after": new})
+        facts = own.assign(
+            hours=24 * ((own["end"] - own["start"]).dt.days + 1),
+            held_out=~own.index.isin(fitting_bills(own, held_out_from).index),
+        ).set_index("end")[["hours", "held_out"]]
+        facts["dry_bulb_c"] = over_bills(dry_bulb, own) / facts["hours"]
+        sums = pd.DataFrame({name: over_bills(kwh[use], own) for name, kwh in models.items()})
+        sums["measured"] = own["kwh"].array
+        tables[use] = sums.join(facts)
+        if use == "electricity_kwh" and loads and "after" in phases:
+            known = pd.DataFrame({name: over_bills(kwh[loads].sum(axis=1), own) for name, kwh in models.items()})
+            tables[REST] = (sums - known.assign(measured=known["after"])).join(facts)
     return tables
 
 
-def judge_bills(tables: dict[str, pd.DataFrame]) -> dict[str, MeterFit]:
-    def fits(table: pd.DataFrame, phase: str) -> dict[str, Fit]:
-        fit = fit_of(table.rename(columns={phase: "simulated"}), "monthly")
-        return {"monthly": fit} if fit else {}
-
-    return {
-        name.removesuffix("_kwh"): MeterFit(
-            before=fits(table, "before"),
-            after=fits(table, "after"),
-            held_out=fits(table.iloc[len(fitting_bills(table)) :], "after"),
-            predicted=not (name == "electricity_kwh" and REST in tables),
+def judge(
+    readings: pd.DataFrame, bills: dict[str, pd.DataFrame], phases: dict[str, pd.DataFrame], folds: pd.Series
+) -> dict[str, MeterFit]:
+    """`bills` are as `billed` gives them. A model that was only checked had to predict every meter."""
+    calibrated = "after" in phases
+    measured = comparable(readings, readings)
+    models = {phase: comparable(table, readings) for phase, table in phases.items()}
+    meters = {}
+    for name, metered in measured.items():
+        fits = {
+            phase: _defined(
+                hourly=guideline14(metered, model[name], "hourly"), monthly=guideline14(metered, model[name], "monthly")
+            )
+            for phase, model in models.items()
+        }
+        predicted = not calibrated or is_predicted(name, measured)
+        held_out = guideline14(metered[folds == HELD_OUT], list(models.values())[-1][name], "hourly")
+        if calibrated or name != REST:
+            held = _defined(hourly=None if calibrated and name in SUB_METERS else held_out)
+            meters[name] = MeterFit(fits["before"], fits.get("after", {}), held, predicted)
+    for name, table in bills.items():
+        fits = {phase: _defined(monthly=fit_of(table.assign(simulated=table[phase]), "monthly")) for phase in phases}
+        held = _defined(monthly=fit_of(table[table["held_out"]], "monthly"))
+        meters[name] = MeterFit(
+            fits["before"], fits.get("after", {}), held, name != "electricity_kwh" or REST not in bills
         )
-        for name, table in tables.items()
-    }
+    return {name.removesuffix("_kwh"): meter for name, meter in meters.items()}
 
 
-def shape_misfit(readings: pd.DataFrame, simulated: pd.DataFrame) -> float:
-    """One figure to choose between models: the mean of the predicted meters' hourly CV(RMSE).
-
-    Totals are matched first. A wrong efficiency must not decide for whichever model happens to offset it.
-    """
-    pairs = (paired(*hours).T.to_numpy() for hours in predicted_meters(readings, simulated).values())
-    fits = [guideline14(pd.Series(m), pd.Series(s * m.sum() / (s.sum() or 1)), "hourly") for m, s in pairs]
-    return fmean([fit.cv_rmse for fit in fits if fit] or [0])
+def _defined(**fits: Fit | None) -> dict[str, Fit]:
+    return {resolution: fit for resolution, fit in fits.items() if fit}

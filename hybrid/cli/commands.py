@@ -2,20 +2,27 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import hybrid
-from hybrid.cli import file_commands
+from hybrid.cli import batch_commands, file_commands
+from hybrid.cli.batch_commands import Scheduler
 from hybrid.cli.file_commands import Base, Latitude, Longitude, Timezone
 from hybrid.cli.terminal import reporting
 from hybrid.events import Note
 
+if TYPE_CHECKING:
+    from hybrid.calibration.check import Check
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(batch_commands.app)
 app.add_typer(file_commands.app)
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
+Quick = Annotated[bool, typer.Option("--quick", help="Four runs of changing levels, in place of the 27.")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Make results anew, even if those stored still hold.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -44,6 +51,14 @@ def init(
     longitude: Longitude = None,
     base: Base = None,
     energyplus: Annotated[Path | None, typer.Option(help="An installation, for a model of another version.")] = None,
+    floor_area: Annotated[float | None, typer.Option(help="In m2. With --floors, a model is generated.")] = None,
+    floors: Annotated[int | None, typer.Option(help="Of a generated model.")] = None,
+    use: Annotated[str | None, typer.Option(help="Such as office, school, retail or residential.")] = None,
+    year_built: Annotated[int | None, typer.Option(help="Or of its last renewal.")] = None,
+    glazing: Annotated[float | None, typer.Option(help="The windows' share of the walls, such as 0.3.")] = None,
+    hvac: Annotated[
+        str | None, typer.Option(help="packaged, heat_pump, fan_coil, vav, radiators or electric; by default mixed.")
+    ] = None,
 ) -> None:
     """Make a study from your files, or a copy of the example."""
     with reporting():
@@ -57,48 +72,63 @@ def init(
             longitude=longitude,
             base=base,
             energyplus=energyplus,
+            floor_area=floor_area,
+            floors=floors,
+            use=use,
+            year_built=year_built,
+            glazing=glazing,
+            hvac=hvac,
         )
     typer.echo(f"Wrote {folder / 'study.toml'}. Next: hybrid run {folder}")
 
 
 @app.command()
-def run(folder: Folder = Path()) -> None:
+def run(folder: Folder = Path(), quick: Quick = False, fresh: Fresh = False, scheduler: Scheduler = None) -> None:
     """Run every stage and write results/report.html."""
     with reporting() as progress:
-        outcome = hybrid.run(folder, progress=progress)
+        outcome = hybrid.run(folder, quick=quick, fresh=fresh, scheduler=scheduler, progress=progress)
     from hybrid.report import words
 
-    typer.echo(words.verdict(outcome.calibration))
+    _verdict(outcome.calibration)
     for name, answer in outcome.scenarios.items():
         typer.echo(f"{name} {words.effect(answer)}.")
     _close(outcome.notes, folder)
 
 
 @app.command()
-def calibrate(folder: Folder = Path()) -> None:
-    """Calibrate the model's schedules to the meters."""
+def check(folder: Folder = Path(), scheduler: Scheduler = None) -> None:
+    """Judge the model as it stands against the meters. The exit status is 1 if it does not pass."""
     with reporting() as progress:
-        calibration = hybrid.calibrate(folder, progress=progress)
-    from hybrid.report import words
+        checked = hybrid.check(folder, scheduler=scheduler, progress=progress)
+    _verdict(checked)
+    _close(checked.notes, folder, "check.html")
+    raise typer.Exit(0 if checked.passes else 1)
 
-    typer.echo(words.verdict(calibration))
+
+@app.command()
+def calibrate(folder: Folder = Path(), fresh: Fresh = False, scheduler: Scheduler = None) -> None:
+    """Calibrate the model's schedules and parameters to the meters."""
+    with reporting() as progress:
+        calibration = hybrid.calibrate(folder, fresh=fresh, scheduler=scheduler, progress=progress)
+    _verdict(calibration)
     _close(calibration.notes, folder)
 
 
 @app.command()
-def augment(folder: Folder = Path()) -> None:
+def augment(folder: Folder = Path(), quick: Quick = False, scheduler: Scheduler = None) -> None:
     """Simulate every combination of the drivers' levels."""
     with reporting() as progress:
-        augmentation = hybrid.augment(folder, progress=progress)
-    typer.echo(f"Simulated {len(augmentation.runs)} combinations; the dataset has {len(augmentation.dataset):,} rows.")
+        augmentation = hybrid.augment(folder, quick=quick, scheduler=scheduler, progress=progress)
+    runs = "runs of changing levels" if augmentation.quick else f"{len(augmentation.runs)} combinations"
+    typer.echo(f"Simulated {runs}; the dataset has {len(augmentation.dataset):,} rows.")
     _close(augmentation.notes, folder)
 
 
 @app.command()
-def train(folder: Folder = Path()) -> None:
+def train(folder: Folder = Path(), quick: Quick = False, scheduler: Scheduler = None) -> None:
     """Train the predictor on real and simulated hours."""
     with reporting() as progress:
-        training = hybrid.train(folder, progress=progress)
+        training = hybrid.train(folder, quick=quick, scheduler=scheduler, progress=progress)
     for target, errors in training.validation["readings"].items():
         typer.echo(f"{target}: hourly CV(RMSE) {errors.cv_rmse:.1f}% on the held-out weeks' readings.")
     _close((), folder)
@@ -110,14 +140,23 @@ def predict(
     folder: Folder = Path(),
     scenario: Annotated[Path | None, typer.Option(help="A scenario file.")] = None,
     drivers: Annotated[Path | None, typer.Option(help="Hourly lighting_kwh, equipment_kwh and hvac_in_use.")] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Predict a scenario, a drivers file or usual operation."""
     with reporting() as progress:
-        hourly = hybrid.predict(folder, scenario=scenario, drivers=drivers, csv=csv, progress=progress)
+        hourly = hybrid.predict(
+            folder, scenario=scenario, drivers=drivers, csv=csv, scheduler=scheduler, progress=progress
+        )
     typer.echo(f"Wrote {len(hourly):,} predicted hours to {csv}.")
 
 
-def _close(notes: Iterable[Note], folder: Path) -> None:
+def _verdict(result: "Check") -> None:
+    from hybrid.report import findings, words
+
+    typer.echo("\n  ".join([words.verdict(result), *map(findings.sentence, result.findings)]))
+
+
+def _close(notes: Iterable[Note], folder: Path, page: str = "report.html") -> None:
     for note in notes:
         typer.echo(f"Note: {note.text}")
-    typer.echo(f"Report: {folder / 'results' / 'report.html'}")
+    typer.echo(f"Report: {folder / 'results' / page}")

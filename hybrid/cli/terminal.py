@@ -34,7 +34,7 @@ def reporting(*, options: bool = False) -> Iterator[Progress]:
         if label not in tasks:
             bars.start()
             tasks[label] = bars.add_task(label, total=total, suffix="")
-        bars.update(tasks[label], completed=done, suffix="left" if done < total else "")
+        bars.update(tasks[label], completed=done, total=total, suffix="left" if done < total else "")
 
     try:
         with warnings.catch_warnings(record=True) as caught:

@@ -22,7 +22,7 @@ def _when_parent_goes(action: Callable[[], object]) -> None:
 
 
 def main(root: str, *arguments: str) -> int:
-    if executable := shutil.which(os.path.join(root, "energyplus")):  # noqa: PTH118 - pathlib is slow to import
+    if executable := shutil.which("energyplus", path=root):
         process = subprocess.Popen([executable, *arguments], stdin=subprocess.DEVNULL)
         _when_parent_goes(process.kill)
         return process.wait()

@@ -1,5 +1,6 @@
 """An installation of EnergyPlus: find one, and run it."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -9,10 +10,12 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pyenergyplus
 
+from hybrid.cache import cached_file, fingerprint
 from hybrid.errors import InputError
 
 Version = tuple[int, int]
@@ -36,8 +39,19 @@ class Engine:
     root: Path
     version: Version
 
+    @cached_property
+    def build(self) -> str:
+        """A hash of the engine's program and library. They are large, so it is kept until they change."""
+        files = sorted(path for path in self.root.glob("*energyplus*") if path.is_file())
+        state = fingerprint(*((path, path.stat().st_size, path.stat().st_mtime_ns) for path in files))
+
+        def content() -> str:
+            return fingerprint(self.version, *(hashlib.sha256(path.read_bytes()).digest() for path in files))
+
+        return cached_file(f"build-{state}", content).read_text(encoding="utf-8")
+
     def program(self, name: str) -> str:
-        found = shutil.which(self.root / name)
+        found = shutil.which(name, path=self.root)
         if found is None:
             raise InputError(f"{self.root}: EnergyPlus's program {name} is missing. Reinstall EnergyPlus.")
         return found
@@ -64,7 +78,7 @@ BUNDLED = Engine(Path(pyenergyplus.__file__).parents[1], (25, 2))
 def engine_at(path: Path) -> Engine | None:
     """The installation in this folder, or around this executable."""
     root = (path.resolve().parent if path.is_file() else path).resolve()
-    if not shutil.which(root / "energyplus") and not (root / "pyenergyplus/api.py").is_file():
+    if not shutil.which("energyplus", path=root) and not (root / "pyenergyplus/api.py").is_file():
         return None
     labels = [library.name for library in root.glob("libenergyplusapi.*")]
     if (root / "Energy+.idd").is_file():
@@ -81,6 +95,13 @@ def installations(named: Path | None) -> list[Engine]:
         return [engine]
     found = {engine for place in _usual_places() if (engine := engine_at(place))}
     return sorted(found, key=lambda engine: (engine.version, engine.root), reverse=True)
+
+
+def counterpart(engine: Engine) -> Engine:
+    """This machine's engine of the same version as another machine's."""
+    if found := next((own for own in (BUNDLED, *installations(None)) if own.version == engine.version), None):
+        return found
+    raise InputError(f"A worker lacks EnergyPlus {version_text(engine.version)}. Install it there in the usual place.")
 
 
 def _usual_places() -> Iterator[Path]:

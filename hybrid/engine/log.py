@@ -1,6 +1,7 @@
 """What EnergyPlus said about a run."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 
@@ -25,3 +26,11 @@ def error_lines(log: str) -> list[str]:
     errors = severe_errors(log)
     lines = [f"  {error[:400]}" for error in errors[:5]]
     return [*lines, f"  ... and {len(errors) - len(lines)} more."] if len(errors) > len(lines) else lines
+
+
+def warning_counts(log: str) -> dict[str, int]:
+    """The first warning of each kind, with how often that kind came. Names and numbers do not make a new kind."""
+    kinds: dict[str, list[str]] = defaultdict(list)
+    for text in re.findall(r"(?m)^ +\*\* Warning \*\* (.*)", log):
+        kinds[re.sub(r'".*"|=.*|[-\d.]+', "", text)].append(" ".join(text.split()))
+    return {texts[0]: len(texts) for texts in kinds.values()}

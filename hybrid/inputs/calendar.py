@@ -15,6 +15,7 @@ HOUR = pd.Timedelta(hours=1)
 DAY = pd.Timedelta(days=1)
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 WORKING, HOLIDAY = "Working day", "Holiday"
+VACATION, CLOSURE = "Vacation", "Closure"
 
 
 def known_timezone(name: str) -> str:

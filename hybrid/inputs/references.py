@@ -32,3 +32,9 @@ def locate(source: str, folder: Path) -> Path:
 
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())
+
+
+def example_folder() -> Path:
+    """A wheel carries the example study in the package; in a checkout it is the repository's root."""
+    package = Path(__file__).parents[1]
+    return package / "example" if (package / "example").is_dir() else package.parent

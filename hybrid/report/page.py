@@ -5,8 +5,15 @@ from plotly.offline import get_plotlyjs
 
 from hybrid.inputs.climate import by_month
 from hybrid.metrics import LIMITS
-from hybrid.report import charts, words
-from hybrid.results.outcome import Outcome
+from hybrid.report import charts, fit_charts, words
+from hybrid.report.findings import sentence
+from hybrid.results.outcome import Comparison, Outcome
+
+LEFT_OUT = (
+    *("excluded", "outside_period", "meter_dropped", "bills_unused", "bills_without_dates", "columns_ignored"),
+    *("zero_readings", "negative_readings", "spike_readings", "duplicates", "register_gaps", "rows_skipped"),
+)
+"""Notes about readings that were not used."""
 
 
 def environment() -> Environment:
@@ -20,6 +27,7 @@ def environment() -> Environment:
     )
     pages.filters |= {
         "number": words.number,
+        "significant": lambda value: f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}",
         "capital": words.capital,
         "name": words.name_of,
         "day": lambda time: f"{time.day} {time:%B %Y}",
@@ -28,17 +36,25 @@ def environment() -> Environment:
     return pages
 
 
-def render(outcome: Outcome) -> str:
+def render(outcome: Comparison) -> str:
+    calibrated = isinstance(outcome, Outcome)
+    notes = [note for note in outcome.notes if note.name not in ("simulated_readings", "earlier_release")]
     return (
         environment()
         .get_template("report.html")
         .render(
             outcome=outcome,
             calibration=outcome.calibration,
+            calibrated=calibrated,
+            kind="Energy study" if calibrated else "Model check",
+            notes=[note for note in notes if note.name not in LEFT_OUT],
+            excluded=[note for note in notes if note.name in LEFT_OUT],
             summary=outcome.summary(),
             measured="Simulated readings" if outcome.study.readings_simulated else "Measured",
             limits=LIMITS,
             by_month=by_month,
             charts=charts,
+            fit_charts=fit_charts,
+            sentence=sentence,
         )
     )

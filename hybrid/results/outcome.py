@@ -8,6 +8,7 @@ import pandas as pd
 
 from hybrid import __version__
 from hybrid.augmentation.stage import Augmentation
+from hybrid.calibration.check import Check
 from hybrid.calibration.stage import Calibration
 from hybrid.events import Note
 from hybrid.scenarios.answers import Answer
@@ -18,16 +19,45 @@ FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """Stages that have not run for the study's present inputs are None or empty."""
+class Comparison:
+    """A model against a study's meters."""
 
     study: Study
+    calibration: Check
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def notes(self) -> list[Note]:
+        simulated = Note("simulated_readings", "The meter readings are simulated. They are not of a real building.")
+        return [*([simulated] if self.study.readings_simulated else []), *self.calibration.notes]
+
+    def summary(self) -> dict[str, Any]:
+        """The content of summary.json."""
+        return {
+            "format": FORMAT,
+            "name": self.study.name,
+            "hybrid": __version__,
+            "energyplus": self.calibration.energyplus,
+            "readings_simulated": self.study.readings_simulated,
+            "period": _span(self.calibration.readings.index),
+            "floor_area_m2": self.calibration.floor_area_m2,
+            "files": self.calibration.files,
+            "calibration": _comparison(self.calibration),
+            "notes": [asdict(note) for note in self.notes],
+            "seconds": self.seconds,
+        }
+
+
+@dataclass(frozen=True)
+class Outcome(Comparison):
+    """Stages that have not run for the study's present inputs are None or empty."""
+
     calibration: Calibration
+    earlier_release: str | None = None
     augmentation: Augmentation | None = None
     training: Training | None = None
     usual: pd.DataFrame | None = None
     scenarios: dict[str, Answer] = field(default_factory=dict)
-    seconds: dict[str, float] = field(default_factory=dict)
 
     @property
     def report(self) -> Path:
@@ -35,29 +65,21 @@ class Outcome:
 
     @property
     def notes(self) -> list[Note]:
-        simulated = Note("simulated_readings", "The meter readings are simulated. They are not of a real building.")
+        text = f"The calibration was made by hybrid {self.earlier_release}. Run with --fresh to make it anew."
         return [
-            *([simulated] if self.study.readings_simulated else []),
-            *self.calibration.notes,
+            *super().notes,
+            *([Note("earlier_release", text)] if self.earlier_release else []),
             *(self.augmentation.notes if self.augmentation else []),
             *(note.about(name) for name, each in self.scenarios.items() for note in each.notes),
         ]
 
     def summary(self) -> dict[str, Any]:
-        """The content of summary.json."""
-        hours = self.calibration.readings.index
-        summary = {
-            "format": FORMAT,
-            "name": self.study.name,
-            "hybrid": __version__,
-            "energyplus": self.calibration.energyplus,
-            "readings_simulated": self.study.readings_simulated,
-            "period": _span(hours),
-            "calibration": _calibration(self.calibration),
-        }
+        summary = super().summary()
+        summary["calibration"] |= _calibration(self.calibration)
         if self.augmentation:
             summary["augmentation"] = {
                 "usual_levels": self.augmentation.typical_days.max().to_dict(),
+                "predicted": self.augmentation.quick,
                 "runs": self.augmentation.runs.to_dict("records"),
             }
         if self.training:
@@ -69,27 +91,41 @@ class Outcome:
                 },
             }
             summary["scenarios"] = {name: _scenario(answer) for name, answer in self.scenarios.items()}
-        return summary | {"notes": [asdict(note) for note in self.notes], "seconds": self.seconds}
+        return summary
 
 
 def _span(hours: pd.DatetimeIndex) -> dict[str, str]:
     return {"start": hours[0].isoformat(), "end": hours[-1].isoformat()}
 
 
-def _calibration(calibration: Calibration) -> dict[str, Any]:
+def _comparison(check: Check) -> dict[str, Any]:
     return {
-        "passes": calibration.passes,
-        "simulations": calibration.simulations,
-        "meters": {name: asdict(meter) for name, meter in calibration.meters.items()},
-        # No interval is worked out for installed power.
-        "parameters": {
-            f"installed_{load}_kw": {"value": kw, "low": kw, "high": kw}
-            for load, kw in calibration.wiring.installed_kw.items()
-        },
+        "passes": check.passes,
+        "simulations": check.simulations,
+        "meters": {name: asdict(meter) for name, meter in check.meters.items()},
+        "findings": [asdict(finding) for finding in check.findings],
+        "end_uses": check.end_uses,
+        "health": {phase: asdict(health) for phase, health in check.health.items()},
+        "bills": check.bills["use"].value_counts().to_dict(),
+        "hours_with_readings": check.readings.count().to_dict(),
+    }
+
+
+def _calibration(calibration: Calibration) -> dict[str, Any]:
+    # Installed power follows from the model, the study or a parameter, and has no interval of its own.
+    installed = {
+        f"installed_{load}_kw": {"value": kw, "low": kw, "high": kw}
+        for load, kw in calibration.wiring.installed_kw.items()
+    }
+    return {
+        "parameters": installed | {name: asdict(estimate) for name, estimate in calibration.parameters.items()},
+        "edits": [asdict(edit) for edit in calibration.edits],
+        "curves": [asdict(curve) for curve in calibration.curves],
+        "stretches": [
+            asdict(each) | {"first": str(each.first), "last": str(each.last)} for each in calibration.stretches
+        ],
         "ventilation": calibration.wiring.ventilation,
         "drivers": {name: asdict(source) for name, source in calibration.sources.items()},
-        "bills": calibration.bills["use"].value_counts().to_dict(),
-        "hours_with_readings": calibration.readings.count().to_dict(),
     }
 
 

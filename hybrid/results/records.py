@@ -41,7 +41,7 @@ def load(record_type: type[T], folder: Path, name: str) -> T:
             values[field] = Predictor.load(path)
         elif _has_tables(kind):
             values[field] = load(kind, folder, f"{name}.{field}")
-        else:
+        elif field in plain:  # One that was added since the record was stored keeps its default.
             values[field] = TypeAdapter(kind).validate_python(plain[field])
     return record_type(**values)
 

@@ -5,7 +5,6 @@ Each stage writes into a folder of its own under `.hybrid/`, where finished work
 a file that was edited, damaged or left half-moved makes its stage run again.
 """
 
-import hashlib
 import json
 import shutil
 from collections.abc import Callable, Iterator
@@ -17,9 +16,11 @@ from time import perf_counter
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
+from hybrid import __version__
+from hybrid.cache import fingerprint, write_whole
 from hybrid.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "stages/manifest.json"
 
 
@@ -28,6 +29,7 @@ class Entry(BaseModel):
     """A hash of all that went into the stage."""
     seconds: float
     files: dict[str, str]
+    release: str = "0.1.0"
 
 
 class Manifest(BaseModel):
@@ -35,38 +37,55 @@ class Manifest(BaseModel):
     stages: dict[str, Entry] = {}
 
 
-def fingerprint(*parts: object) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(hashlib.sha256(part if isinstance(part, bytes) else repr(part).encode()).digest())
-    return digest.hexdigest()
-
-
 class Store:
     def __init__(self, study_folder: Path) -> None:
         self.results, self._drafts = study_folder / "results", study_folder / ".hybrid"
         self._published = Manifest()
         self._current: dict[str, tuple[Path, Entry]] = {}
+        self._fresh = False
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, new_keys: Callable[[], dict[str, str]] = dict, *, fresh: bool = False) -> Iterator[None]:
+        """`new_keys` maps those of format 1 to the present ones. With `fresh`, nothing stored is found."""
         self._drafts.mkdir(exist_ok=True)
         try:
             with FileLock(self._drafts / "lock", timeout=0):
-                self._published = _read_manifest(self.results)
+                self._published, self._fresh = _read_manifest(self.results), fresh
+                if self._published.format == 1:
+                    keys = new_keys()
+                    for entry in self._published.stages.values():
+                        entry.key = keys.get(entry.key, entry.key)
                 yield
         except Timeout:
             raise InputError(f"{self.results.parent}: another command is working on this study. Wait for it.") from None
 
+    def lists(self, stage: str, key: str | None = None) -> bool:
+        """Whether `results/` has this stage, for these inputs or for any."""
+        entry = self._published.stages.get(stage)
+        return entry is not None and key in (None, entry.key)
+
     def find(self, stage: str, key: str) -> Path | None:
-        """The folder that holds this stage's whole result for these inputs, if one does."""
+        """The folder that holds this stage's whole result for these inputs, if one does. Ask in the stages' order."""
+        if stage in self._current and self._current[stage][1].key == key:
+            return self._current[stage][0]
         draft = self._drafts / stage
-        for folder, manifest in ((self.results, self._published), (draft, _read_manifest(draft))):
+        # An earlier release's result does not follow from a stage that this one has made anew.
+        renewed = any(entry.release == __version__ for _, entry in self._current.values())
+        for folder, manifest in (
+            () if self._fresh else ((self.results, self._published), (draft, _read_manifest(draft)))
+        ):
             entry = manifest.stages.get(stage)
-            if entry and entry.key == key and all(_hash(folder / name) == each for name, each in entry.files.items()):
+            if entry is None or entry.key != key or (renewed and entry.release != __version__):
+                continue
+            if all(_hash(folder / name) == each for name, each in entry.files.items()):
                 self._current[stage] = folder, entry
                 return folder
         return None
+
+    def earlier_release(self) -> str | None:
+        """The release that made the calibration, if it is not this one."""
+        found = self._current.get("calibrate")
+        return found[1].release if found and found[1].release != __version__ else None
 
     def make(self, stage: str, key: str, write: Callable[[Path], None]) -> Path:
         draft = self._drafts / stage
@@ -75,7 +94,7 @@ class Store:
         start = perf_counter()
         write(draft)
         files = {path.relative_to(draft).as_posix(): _hash(path) for path in draft.rglob("*") if path.is_file()}
-        entry = Entry(key=key, seconds=perf_counter() - start, files=files)
+        entry = Entry(key=key, seconds=perf_counter() - start, files=files, release=__version__)
         _write_manifest(draft, Manifest(stages={stage: entry}))
         self._current[stage] = draft, entry
         return draft
@@ -84,9 +103,12 @@ class Store:
         """How long each stage took when it last ran."""
         return {stage: round(entry.seconds, 2) for stage, (_, entry) in self._current.items()}
 
-    def publish(self) -> None:
+    def publish(self, *, keep_others: bool = False) -> None:
         """Make `results/` hold the stages found or made. Outdated files go; files of the user's own stay."""
-        manifest = Manifest(stages={stage: entry for stage, (_, entry) in self._current.items()})
+        current = {stage: entry for stage, (_, entry) in self._current.items()}
+        manifest = Manifest(stages=(self._published.stages if keep_others else {}) | current)
+        if keep_others and self._published.format < FORMAT:
+            manifest.format = self._published.format  # Keys of other inputs are not migrated yet.
         moves = {
             name: folder for folder, entry in self._current.values() if folder != self.results for name in entry.files
         }
@@ -132,7 +154,5 @@ def _read_manifest(folder: Path) -> Manifest:
 
 
 def _write_manifest(folder: Path, manifest: Manifest) -> None:
-    draft = (folder / MANIFEST).with_suffix(".partial")
-    draft.parent.mkdir(parents=True, exist_ok=True)
-    draft.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
-    draft.replace(folder / MANIFEST)
+    (folder / MANIFEST).parent.mkdir(parents=True, exist_ok=True)
+    write_whole(folder / MANIFEST, manifest.model_dump_json(indent=1).encode())

@@ -9,9 +9,9 @@ import pandas as pd
 from hybrid.augmentation.stage import factors_for
 from hybrid.calibration.stage import Calibration
 from hybrid.calibration.verdict import REST, predicted_meters
-from hybrid.calibration.weeks import HELD_OUT, week_numbers
 from hybrid.drivers import DRIVERS, replaced, rest_of_electricity, scaled
 from hybrid.events import Note
+from hybrid.held_out import HELD_OUT, week_numbers
 from hybrid.inputs.meters.layout import ENERGY
 from hybrid.metrics import paired
 from hybrid.scenarios.files import Scenario
@@ -52,7 +52,7 @@ class Forecaster:
 
     @cached_property
     def usual(self) -> pd.DataFrame:
-        return self._predict(self.calibration.operation)
+        return self.predict(self.calibration.operation)
 
     def answer(self, scenario: Scenario) -> Answer:
         calibration, usual = self.calibration, self.calibration.operation
@@ -62,7 +62,7 @@ class Forecaster:
         operation = replaced(
             usual, scaled(usual, factors, calibration.wiring.installed_kw)[applies].drop(columns="occupancy")
         )
-        hourly = self._predict(operation)
+        hourly = self.predict(operation)
 
         change = (hourly - self.usual)[applies]
         rest = rest_of_electricity(change)
@@ -88,7 +88,7 @@ class Forecaster:
         notes = self._unlike_training(drivers)
         if gaps := drivers.isna().any(axis=1).sum():
             notes.append(Note("drivers_filled", f"{gaps} hours lack a driver, and take it from usual operation."))
-        return self._predict(replaced(self.calibration.operation, drivers)).loc[drivers.index], notes
+        return self.predict(replaced(self.calibration.operation, drivers)).loc[drivers.index], notes
 
     def _unlike_training(self, drivers: pd.DataFrame) -> list[Note]:
         notes = []
@@ -100,7 +100,7 @@ class Forecaster:
                 notes.append(Note("drivers_out_of_range", text))
         return notes
 
-    def _predict(self, operation: pd.DataFrame) -> pd.DataFrame:
+    def predict(self, operation: pd.DataFrame) -> pd.DataFrame:
         return self.training.predictor.predict(operation.join(self.calibration.conditions))
 
     def _from_history(self, operation: pd.DataFrame) -> pd.Series | None:

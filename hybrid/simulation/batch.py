@@ -1,102 +1,108 @@
-"""Many runs at once, on Dask."""
+"""Many runs at once: each taken from the cache, or simulated on Dask and then kept there."""
 
-import logging
-import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import islice
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
-
-import psutil
+from typing import Any, Self
 
 from hybrid.errors import SimulationError
 from hybrid.events import Progress, silent
+from hybrid.simulation.cache import RunCache, key_of
+from hybrid.simulation.cluster import Cluster, connect, default_workers
 from hybrid.simulation.output import Output
-from hybrid.simulation.run import Failure, Job, run
+from hybrid.simulation.run import Failure, Job
 
-BYTES_PER_RUN = 600e6
+MOST_DESCRIBED = 3
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Batch:
+    """Use it in a `with` block. Its cluster starts with the first run that the cache lacks."""
+
     logs: Path
     """Where a failed run's log is kept."""
     workers: int | None = None
     time_limit_s: float = 3600
+    scheduler: str | None = None
     progress: Progress = silent
+    _stack: ExitStack = field(default_factory=ExitStack, init=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
 
     def run(self, jobs: Iterable[Job], *, count: int, label: str) -> list[Output]:
-        """The outputs of `count` jobs, in order. Jobs are drawn only just before a core is free for them."""
-        from distributed import as_completed
+        """The outputs of all `count` jobs, in order. If any fails, the others finish first."""
+        results = sorted(self.each(jobs, count=count, label=label), key=lambda result: result[0])
+        if failures := [result for _, result in results if isinstance(result, str)]:
+            raise SimulationError(summarise(failures, count, self.logs))
+        return [result for _, result in results if isinstance(result, Output)]
 
-        workers = min(count, self.workers or _default_workers())
-        waiting = enumerate(jobs)
-        outputs: dict[int, Output] = {}
-        self.progress(label, 0, count)
-        with _cluster(workers) as client:
-            running, submitted = as_completed(loop=client.loop), {}
+    def each(self, jobs: Iterable[Job], *, count: int, label: str | None) -> Iterator[tuple[int, Output | str]]:
+        """Each job's position with its output, or with the account of its failure, as they finish."""
+        report = self.progress if label else silent
+        report(label or "", 0, count)
+        for done, result in enumerate(self._results(jobs, count), start=1):
+            report(label or "", done, count)
+            yield result
 
-            def submit(number: int) -> None:
-                for position, job in islice(waiting, number):
-                    future = client.submit(_task, job, self.time_limit_s, pure=False)
-                    submitted[future.key] = position, job.name
-                    running.add(future)
+    def _results(self, jobs: Iterable[Job], count: int) -> Iterator[tuple[int, Output | str]]:
+        """One job is prepared ahead of the free cores, so memory does not grow with the batch."""
+        running: dict[Any, tuple[int, str, str]] = {}
+        started = 0
+        build_of = cache(self._cluster.build if self.scheduler else lambda engine: engine.build)
+        for position, job in enumerate(jobs):
+            key = key_of(job, build_of(job.engine))
+            if output := self._cache.get(key):
+                yield position, output
+                continue
+            while len(running) >= self._width(started, count - position):
+                yield self._finish_one(running)
+            future = self._cluster.submit(job, build_of(job.engine), self.time_limit_s)
+            running[future] = position, job.name, key
+            started += 1
+        while running:
+            yield self._finish_one(running)
 
-            submit(workers + 1)
-            for future in running:
-                position, name = submitted[future.key]
-                result = future.result()
-                if isinstance(result, Failure):
-                    raise SimulationError(result.describe(name, self.logs))
-                outputs[position] = result
-                self.progress(label, len(outputs), count)
-                submit(1)
-        return [outputs[position] for position in range(count)]
+    def _width(self, started: int, waiting: int) -> int:
+        """How many runs may be under way. The last few join the round before, and share all the cores with it."""
+        if self.scheduler:
+            return 2 * max(1, self._cluster.threads())
+        workers, most = self._local_width
+        return most if started % workers + waiting < workers else workers
+
+    def _finish_one(self, running: dict[Any, tuple[int, str, str]]) -> tuple[int, Output | str]:
+        future, result = self._cluster.first_finished(list(running))
+        position, name, key = running.pop(future)
+        if isinstance(result, Failure):
+            return position, result.describe(name, self.logs)
+        self._cache.put(key, result)
+        return position, result
+
+    @cached_property
+    def _local_width(self) -> tuple[int, int]:
+        """The runs at a time, and the most in a batch's last round. A number that the user set is never passed."""
+        if self.workers:
+            return self.workers, self.workers
+        workers, room = default_workers()
+        return workers, min(2 * workers - 1, room)
+
+    @cached_property
+    def _cluster(self) -> Cluster:
+        return self._stack.enter_context(connect(self.scheduler, self._local_width[1]))
+
+    @cached_property
+    def _cache(self) -> RunCache:
+        return RunCache()
 
 
-def _default_workers() -> int:
-    from dask.system import CPU_COUNT
-
-    return max(1, min(CPU_COUNT, int(psutil.virtual_memory().available / BYTES_PER_RUN)))
-
-
-def _task(job: Job, time_limit_s: float) -> Output | Failure:
-    from distributed import get_worker
-
-    return run(job, time_limit_s, _stop_signal(get_worker()))
-
-
-def _stop_signal(dask_worker: Any) -> threading.Event:
-    """The event that ends a worker's runs."""
-    return vars(dask_worker).setdefault("hybrid_stop", threading.Event())
-
-
-@contextmanager
-def _cluster(workers: int) -> Iterator[Any]:
-    """A cluster inside this process. Its threads only wait for EnergyPlus's own processes.
-
-    So it starts at once, and a user's script needs no `__main__` guard.
-    """
-    from distributed import Client, LocalCluster
-
-    with (
-        LocalCluster(
-            n_workers=1,
-            threads_per_worker=workers,
-            processes=False,
-            # Dask serves status pages even without a dashboard, by default on every interface.
-            dashboard_address="127.0.0.1:0",
-            worker_dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            memory_limit=None,
-            silence_logs=logging.CRITICAL,
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,
-    ):
-        try:
-            yield client
-        finally:
-            for worker in cluster.workers.values():
-                _stop_signal(worker).set()
+def summarise(failures: list[str], count: int, logs: Path) -> str:
+    """The first few accounts of failure, and how many there are."""
+    if count == 1:
+        return failures[0]
+    tally = f"{len(failures)} of {count} runs failed; their logs are in {logs}. The others are kept in the cache."
+    return "\n".join([*failures[:MOST_DESCRIBED], tally])

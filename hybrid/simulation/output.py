@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from hybrid.engine.log import read_log, read_output_text, severe_errors
+from hybrid.engine.log import read_log, read_output_text, severe_errors, warning_counts
 
 STAMP = ["environment", "month", "day", "dst", "hour", "day_type"]
+KEPT_TABLES = ("Zone Information", "Internal Gains Nominal", "Component Sizing Information")
+END = b"End of Data"
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,19 @@ class Output:
     design: pd.DataFrame
     """The same for sizing periods, if they were simulated."""
     tables: dict[str, list[list[str]]]
-    """The rows of the .eio file by kind."""
+    """Rows of the .eio file, of the kinds in `KEPT_TABLES`."""
     severe: list[str]
+    warnings: dict[str, int]
 
     def sizes(self) -> dict[str, str]:
         """Every flow rate and capacity that EnergyPlus sized, as it prints them."""
         return {", ".join(row[:-1]): row[-1] for row in self.tables.get("Component Sizing Information", [])}
+
+
+def is_whole(folder: Path) -> bool:
+    """EnergyPlus reports success even if it could not write."""
+    files = (folder / "eplusout.eso", folder / "eplusout.eio")
+    return all(file.exists() and END in file.read_bytes()[-100:] for file in files)
 
 
 def read_output(folder: Path) -> Output:
@@ -32,9 +41,11 @@ def read_output(folder: Path) -> Output:
     last = values["environment"] == values["environment"].max()
     tables = defaultdict(list)
     for line in read_output_text(folder / "eplusout.eio").splitlines():
-        kind, *cells = (cell.strip() for cell in line.split(","))
-        tables[kind].append(cells)
-    return Output(values[last], values[~last], dict(tables), severe_errors(read_log(folder)))
+        kind, _, cells = line.strip().partition(",")
+        if kind.endswith(KEPT_TABLES):
+            tables[kind].append([cell.strip() for cell in cells.split(",")])
+    log = read_log(folder)
+    return Output(values[last], values[~last], dict(tables), severe_errors(log), warning_counts(log))
 
 
 def _read_eso(text: str) -> pd.DataFrame:

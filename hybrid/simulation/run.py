@@ -1,15 +1,22 @@
 """One run: a child process, a private folder and a time limit."""
 
 import re
+import shutil
 import tempfile
 import threading
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from filelock import FileLock
+
 from hybrid.engine.installation import BUNDLED, Engine
 from hybrid.engine.log import error_lines, read_log
-from hybrid.simulation.output import Output, read_output
+from hybrid.simulation.output import Output, is_whole, read_output
+
+PREFIX = "hybrid-run-"
 
 
 @dataclass(frozen=True)
@@ -19,8 +26,8 @@ class Job:
     name: str
     model: str
     weather: str
-    hours: int
-    """The length that the weather run must have."""
+    hours: int | None
+    """The length that the weather run must have, if it is known."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     engine: Engine = BUNDLED
 
@@ -32,7 +39,7 @@ class Failure:
 
     def describe(self, name: str, logs: Path) -> str:
         """Keep the log in `logs`, and say what went wrong in EnergyPlus's own words."""
-        path = logs / (re.sub(r"[^\w.]+", "-", name) + ".err")
+        path = logs / (re.sub(r"[^\w.]+", "-", name)[:100] + ".err")
         logs.mkdir(parents=True, exist_ok=True)
         path.write_text(self.log, encoding="utf-8")
         return "\n".join(
@@ -42,18 +49,35 @@ class Failure:
 
 def run(job: Job, time_limit_s: float, stop: threading.Event | None = None) -> Output | Failure:
     """Simulate the job. Setting `stop` ends it early."""
-    with tempfile.TemporaryDirectory(prefix="hybrid-") as name:
-        folder = Path(name)
+    with _private_folder() as folder:
         for file, content in {"in.idf": job.model.encode(), "in.epw": job.weather.encode(), **job.files}.items():
             (folder / file).write_bytes(content)
         status = job.engine.execute(["-w", "in.epw", "in.idf"], folder, time_limit_s, stop)
         if status is None:
-            reason = f"it was stopped after {time_limit_s:g} s (time_limit_s under [simulation] in study.toml)"
+            reason = f"it was stopped after {time_limit_s:g} s (--time-limit, or time_limit_s in study.toml)"
         elif status:
             reason = "EnergyPlus rejected the model" if status == 1 else f"EnergyPlus crashed (status {status})"
+        elif not is_whole(folder):
+            reason = "its output is cut short, as on a full disk"
         else:
             output = read_output(folder)
-            if len(output.hourly) == job.hours:
+            if len(output.hourly) == job.hours or (job.hours is None and len(output.hourly)):
                 return output
-            reason = f"EnergyPlus reported {len(output.hourly)} hours, not {job.hours}"
+            reason = f"EnergyPlus reported {len(output.hourly)} hours, not {job.hours or 'those of a run period'}"
         return Failure(reason, read_log(folder))
+
+
+@contextmanager
+def _private_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True) as name, FileLock(Path(name, "lock")):
+        yield Path(name)
+
+
+def remove_abandoned_folders() -> None:
+    """A killed command leaves its runs' folders behind, unlocked. A new folder is unlocked too, for a moment."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
+        with suppress(OSError):  # It is in use, or another user's.
+            if (folder / "in.idf").exists() or time.time() - folder.stat().st_mtime > 60:
+                with FileLock(folder / "lock", timeout=0):
+                    pass
+                shutil.rmtree(folder)

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL
-from hybrid.calibration.weeks import HELD_OUT, TUNING
 from hybrid.drivers import DRIVERS, rest_of_electricity
 from hybrid.events import Progress, silent
+from hybrid.held_out import HELD_OUT, TUNING
 from hybrid.metrics import Errors, errors
 from hybrid.study import TrainingSettings
 from hybrid.surrogate.features import LEVEL_GROUPS, features

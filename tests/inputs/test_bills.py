@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import hybrid
-from hybrid.calibration.bills import over_bills, spread
+from hybrid.billing import over_bills, spread
 from hybrid.inputs.meters.bills import comparable_bills
 
 EXPECTED = [["2021-01-25", "2021-02-24", 100], ["2021-02-25", "2021-03-24", 80], ["2021-03-25", "2021-04-24", 60]]

@@ -6,7 +6,7 @@ import pytest
 from sklearn.kernel_approximation import Nystroem
 from sklearn.svm import LinearSVR
 
-from hybrid.calibration.weeks import HELD_OUT
+from hybrid.held_out import HELD_OUT
 from hybrid.surrogate.stage import _split_runs, _Trainer, train
 from hybrid.surrogate.svr import fit_svr
 

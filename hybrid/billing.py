@@ -5,14 +5,6 @@ import pandas as pd
 
 from hybrid.inputs.calendar import DAY
 
-HELD_OUT_FROM = 18
-"""With this many bills, the last quarter of them is held out."""
-
-
-def fitting_bills(bills: pd.DataFrame) -> pd.DataFrame:
-    """Those that are not held out, of one use's bills in order."""
-    return bills.head(len(bills) - len(bills) // 4) if len(bills) >= HELD_OUT_FROM else bills
-
 
 def bill_of(hours: pd.DatetimeIndex, bills: pd.DataFrame) -> pd.Series:
     """For each hour, the position of the bill that covers it, or -1. `bills` are of one use."""

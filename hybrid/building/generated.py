@@ -1,0 +1,120 @@
+"""A core-and-perimeter model from a building's size, and the templates in `idf_templates/generated/`."""
+
+import io
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from hybrid.building.idd import idd_path
+from hybrid.building.loading import load
+from hybrid.building.model import Model
+from hybrid.building.tuning import ELECTRIC_SHARE
+from hybrid.errors import InputError
+from hybrid.inputs.references import example_folder
+from hybrid.inputs.settings import Settings
+from hybrid.inputs.text import read_text
+from hybrid.inputs.weather import Epw
+
+FOLDER = "idf_templates/generated"
+STOREY_M, PERIMETER_M, ASPECT = 3.4, 4.5, 1.5
+UNCOOLED = ("radiators", "electric")
+
+
+class Building(Settings):
+    floor_area_m2: float = Field(ge=20, le=1_000_000)
+    floors: int = Field(ge=1, le=170)
+    use: Literal["office", "school", "university", "laboratory", "retail", "warehouse", "residential", "healthcare"] = (
+        "office"
+    )
+    year_built: int = Field(default=1990, ge=1000, le=2100)
+    glazing: float = Field(default=0.3, ge=0.01, le=0.9)
+    panes: Literal[1, 2, 3] | None = None
+    hvac: Literal["mixed", "packaged", "heat_pump", "fan_coil", "vav", "radiators", "electric"] = "mixed"
+    cooled: bool | None = None
+
+
+def template_files(study_folder: Path | None = None) -> dict[str, Path]:
+    """By name: the study's own copies, or else those that come with the package."""
+    folders = (example_folder(), study_folder or example_folder())
+    return {path.name: path for folder in folders for path in sorted((folder / FOLDER).glob("*.idf"))}
+
+
+def generate(building: Building, epw: Epw, templates: dict[str, Path], *, cooled: bool, has_gas: bool) -> Model:
+    """Five zones, each through all the floors: the envelope's areas are exact, and a run takes a few seconds."""
+    from jinja2 import FunctionLoader, StrictUndefined, TemplateError
+    from jinja2.sandbox import SandboxedEnvironment
+
+    shell = _shell(building)
+    loader = FunctionLoader(lambda name: read_text(templates[name]) if name in templates else None)
+    values = building.model_dump() | {
+        "zones": [zone.Name for zone in shell.objects("Zone")],
+        "cooled": cooled and building.hvac not in UNCOOLED,
+        "has_gas": has_gas,
+        **{name: getattr(epw, name) for name in ("latitude", "longitude", "utc_offset_h", "elevation_m")},
+    }
+    try:
+        text = (
+            SandboxedEnvironment(loader=loader, undefined=StrictUndefined).get_template("building.idf").render(values)
+        )
+    except TemplateError as error:
+        raise InputError(f"{templates['building.idf'].parent}: a template cannot be filled in: {error}.") from None
+    # Only eppy's commented form shows what geomeppy did to a surface.
+    model = load(templates["building.idf"], text=text + "\n" + shell.text(comments=True))
+    if any(schedule.Name == ELECTRIC_SHARE for schedule in model.objects("Schedule:Constant")):
+        _heat_electrically_first(model)
+    return model
+
+
+@cache
+def _geometry_class() -> Any:
+    from geomeppy import IDF
+
+    kind: Any = type("Geometry", (IDF,), {"iddname": None})
+    kind.setiddname(str(idd_path()))
+    return kind
+
+
+def _shell(building: Building) -> Model:
+    plate_m2 = building.floor_area_m2 / building.floors
+    width = (plate_m2 / ASPECT) ** 0.5
+    length = width * ASPECT
+    idf = _geometry_class()(io.StringIO("GlobalGeometryRules, UpperLeftCorner, Counterclockwise, World;"))
+    idf.add_block(
+        name="Building",
+        coordinates=[(length, 0), (length, width), (0, width), (0, 0)],
+        height=STOREY_M * building.floors,
+        zoning="core/perim",
+        perim_depth=min(PERIMETER_M, width / 4),
+    )
+    idf.intersect_match()
+    idf.set_wwr(building.glazing, construction="Window")
+    shell = Model(idf)
+    shell.remove("GlobalGeometryRules")
+    zones = {zone.Name: zone for zone in shell.objects("Zone")}
+    for surface in idf.getsurfaces():
+        kind, outside = surface.Surface_Type.lower(), surface.Outside_Boundary_Condition.lower() == "outdoors"
+        wall = "Outside wall" if outside else "Partition"
+        surface.Construction_Name = {"floor": "Ground floor", "roof": "Roof"}.get(kind, wall)
+        if kind == "floor":
+            zone = zones[surface.Zone_Name]
+            zone.Floor_Area = surface.area * building.floors
+            zone.Volume = zone.Floor_Area * STOREY_M
+            if building.floors > 1:
+                shell.add(
+                    "InternalMass",
+                    Name=f"{zone.Name} upper floors",
+                    Construction_Name="Upper floor",
+                    Zone_or_ZoneList_Name=zone.Name,
+                    Surface_Area=2 * surface.area * (building.floors - 1),
+                )
+    return shell
+
+
+def _heat_electrically_first(model: Model) -> None:
+    """HVAC templates put a zone's heaters after its unit. Here they take their share of the load first."""
+    for equipment in model.objects("ZoneHVAC:EquipmentList"):
+        equipment.Zone_Equipment_Heating_or_NoLoad_Sequence_1 = 2
+        equipment.Zone_Equipment_Heating_or_NoLoad_Sequence_2 = 1
+        equipment.Zone_Equipment_Sequential_Heating_Fraction_Schedule_Name_2 = ELECTRIC_SHARE

@@ -1,0 +1,43 @@
+"""Day types that the calendar does not know: vacations that the study lists, and closures that a meter shows."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from hybrid.inputs.calendar import CLOSURE, VACATION, WORKING
+from hybrid.study import Span
+
+CLOSED_BELOW = 0.25
+"""A working day is a closure if its daytime rise is under this share of the way from a day off's to the usual one."""
+CLEAR_OF_SCATTER = 4
+
+
+def refine_days(days: pd.DataFrame, kwh: pd.Series | None, vacations: Sequence[Span]) -> pd.DataFrame:
+    """`kwh` is a main meter's fitting weeks. A day without readings gets its type from the dates around it."""
+    types = days["day_type"]
+    for span in vacations:
+        inside = days["date"].between(pd.Timestamp(span.start), pd.Timestamp(span.end))
+        types = types.mask(inside & (types == WORKING), VACATION)
+    if kwh is not None:
+        closed = _closures(kwh, days.assign(day_type=types))
+        types = types.mask(days["date"].isin(closed), CLOSURE)
+    return days.assign(day_type=types)
+
+
+def _closures(kwh: pd.Series, days: pd.DataFrame) -> pd.DatetimeIndex:
+    profiles = kwh.groupby([days["date"], days["hour"]]).mean().unstack()
+    types = days.groupby("date")["day_type"].first()
+    working, off = types == WORKING, ~types.isin([WORKING, VACATION])
+    extra = profiles[working].median() - profiles[off].median()
+    busy = extra > extra.max() / 2
+    rise = (profiles.loc[:, busy].mean(axis=1) - profiles.loc[:, ~busy].mean(axis=1))[profiles.count(axis=1) >= 20]
+    rise = rise.reindex(types.index)
+    usual, idle = rise[working].median(), rise[off].median()
+    if not usual - idle > CLEAR_OF_SCATTER * (rise[off] - idle).abs().median():
+        return types.index[:0]
+
+    closed = (rise < idle + CLOSED_BELOW * (usual - idle)).astype(float).where(rise.notna())[working]
+    dates = closed.index
+    year_end = ((dates.month == 12) & (dates.day >= 24)) | ((dates.month == 1) & (dates.day <= 2))
+    closed = closed.mask(closed.isna() & year_end, closed[year_end].max())
+    return dates[closed.fillna(closed.ffill() * closed.bfill()) == 1]

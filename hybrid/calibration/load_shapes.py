@@ -1,0 +1,83 @@
+"""Typical days of a load, by day type and by stretch of the calendar, from some of its hours."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from hybrid.calibration.seasons import find_stretches, levels, shrunk_mean
+from hybrid.inputs.calendar import CLOSURE, HOLIDAY, VACATION, WORKING
+
+WEEKDAY_PRIOR_DAYS = 12
+ODD_DAY = 6
+"""A day this many times the usual scatter from its neighbours is an event, and shapes no typical day."""
+QUIET_BELOW = 0.8
+
+
+@dataclass(frozen=True)
+class Stretch:
+    first: dt.date
+    last: dt.date
+    base_kw: float
+    """The lowest hour of its mean working day."""
+    peak_kw: float
+    vacation: bool
+    """Whether its working days rise much less above the base than those of the busier stretches."""
+
+
+def load_shape(kwh: pd.Series, days: pd.DataFrame) -> tuple[pd.Series, list[Stretch]]:
+    """A value for every hour, and the stretches that were found. No hour's value is its own reading."""
+    table = kwh.groupby([days["date"], days["hour"]]).mean().unstack().reindex(columns=range(24))
+    types = days.groupby("date")["day_type"].first().to_numpy()
+    in_use, weekdays = np.isin(types, [WORKING, VACATION]), table.index.weekday.to_numpy()
+    values = table.to_numpy(copy=True)
+    values[_odd_days(values - _typical(values, types, weekdays))] = np.nan
+
+    typical = _typical(values, types, weekdays)
+    stretches = find_stretches(values - typical, in_use)
+    for _ in range(3):
+        level = levels(values - typical, in_use, stretches)
+        typical = _typical(values - level, types, weekdays)
+    shape = (typical + level).clip(min=0)
+    hourly = pd.Series(shape[table.index.get_indexer(days["date"]), days["hour"]], days.index)
+    return hourly, _described(shape, table.index, in_use, stretches)
+
+
+def _typical(values: np.ndarray, types: np.ndarray, weekdays: np.ndarray) -> np.ndarray:
+    """Each type of day leans on a commoner one: a weekday on all working days, a holiday on the weekend."""
+    overall = shrunk_mean(values, np.nanmean(values), 1e-6)
+    means = {kind: shrunk_mean(values[types == kind], overall, 1e-6) for kind in {*types, WORKING}}
+    rare = (HOLIDAY, CLOSURE, VACATION)
+    quietest = min((mean for kind, mean in means.items() if kind not in rare), key=np.sum)
+    for kind in rare:
+        means[kind] = shrunk_mean(values[types == kind], means[WORKING] if kind == VACATION else quietest, 1)
+    result = np.array([means[kind] for kind in types])
+    for weekday in range(7):
+        own = (types == WORKING) & (weekdays == weekday)
+        result[own] = shrunk_mean(values[own], means[WORKING], WEEKDAY_PRIOR_DAYS)
+    return result
+
+
+def _odd_days(departures: np.ndarray) -> np.ndarray:
+    daily = pd.DataFrame(departures).mean(axis=1).dropna()
+    apart = (daily - daily.rolling(11, center=True, min_periods=1).median()).abs()
+    return apart.index[apart > ODD_DAY * apart.quantile(0.68) + 1e-9].to_numpy()
+
+
+def _described(
+    shape: np.ndarray, dates: pd.DatetimeIndex, in_use: np.ndarray, stretches: list[np.ndarray]
+) -> list[Stretch]:
+    stretches = [stretch for stretch in stretches if len(stretch)]
+    days = [shape[stretch[in_use[stretch]] if in_use[stretch].any() else stretch].mean(axis=0) for stretch in stretches]
+    busy = np.quantile([np.ptp(day) for day in days] or [0], 0.75)
+    return [
+        Stretch(
+            dates[stretch[0]].date(),
+            dates[stretch[-1]].date(),
+            float(day.min()),
+            float(day.max()),
+            bool(np.ptp(day) < QUIET_BELOW * busy),
+        )
+        for stretch, day in zip(stretches, days, strict=True)
+    ]

@@ -1,0 +1,157 @@
+"""Which parameters a model and its meters allow, each with its bounds and prior."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from hybrid.building.driven import DrivenModel
+from hybrid.building.tuning import TARGETS, electric_share, largest_factor
+from hybrid.calibration.loads import Loads
+from hybrid.errors import InputError
+from hybrid.parameters import PARAMETERS
+from hybrid.site_data import Site
+from hybrid.study import FILE_NAME, ParameterSettings, StudySettings
+
+Z_90 = 1.645
+UNDETERMINED_ABOVE = 0.7
+"""A parameter is undetermined if the data leave this share of its prior's spread."""
+LEAST_DEAD_BAND_K = 0.2
+CURVE_SPREAD = 0.05
+"""Of a chiller's efficiency or a pump's power, once its own table has been fitted."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+    """`low` to `high` is a 90% interval."""
+    prior: float
+    bounds: tuple[float, float]
+    unit: str
+    status: Literal["fitted", "undetermined", "on_bound", "fixed"]
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A score is a value's distance from the centre in standard deviations."""
+
+    name: str
+    centre: float
+    spread: float
+    low: float
+    high: float
+
+    @property
+    def is_factor(self) -> bool:
+        return PARAMETERS[self.name].unit == "factor"
+
+    def value(self, score: float) -> float:
+        value = self.centre * np.exp(self.spread * score) if self.is_factor else self.centre + self.spread * score
+        return float(f"{min(max(value, self.low), self.high):.5g}")
+
+    def score(self, value: float) -> float:
+        return (np.log(value / self.centre) if self.is_factor else value - self.centre) / self.spread
+
+    def estimate(self, score: float, error: float) -> Estimate:
+        value, low, high = (self.value(score + side * Z_90 * error) for side in (0, -1, 1))
+        # A share of none is an answer, where a factor at its limit is a warning.
+        limits = [
+            bound for bound in (self.low, self.high) if PARAMETERS[self.name].unit not in ("share", "kW") or bound
+        ]
+        on_bound = any(abs(self.score(bound) - score) < 0.02 for bound in limits) and abs(score) > 0.02
+        status: Literal["fitted", "undetermined"] = "undetermined" if error > UNDETERMINED_ABOVE else "fitted"
+        bounds, unit = (self.low, self.high), PARAMETERS[self.name].unit
+        return Estimate(value, low, high, self.centre, bounds, unit, "on_bound" if on_bound else status)
+
+
+def fixed_estimate(name: str, value: float) -> Estimate:
+    return Estimate(value, value, value, value, (value, value), PARAMETERS[name].unit, "fixed")
+
+
+def choose_priors(
+    site: Site, driven: DrivenModel, uses: pd.DataFrame, loads: Loads, settings: StudySettings
+) -> tuple[list[Prior], dict[str, float]]:
+    """The parameters to tune, and the values of those that the study fixes. `uses` is of the model as it stands."""
+    possible = {prior.name: prior for prior in _possible(site, driven, loads, settings)}
+    priors, fixed = [], {}
+    for name, parameter in PARAMETERS.items():
+        stated = settings.parameters.get(name)
+        needs = parameter.needs or (parameter.scales or ())[:1]
+        if name not in possible:
+            if stated:
+                raise InputError(
+                    f"{FILE_NAME}: parameters.{name} does not apply to this model and these meters. Remove it. "
+                    f"These do: {', '.join(possible)}."
+                )
+        elif stated and stated.fixed is not None:
+            fixed[name] = stated.fixed
+        elif not needs or uses[list(needs)].any(axis=None):
+            priors.append(_as_stated(possible[name], stated or ParameterSettings()))
+    _check_dead_band(priors, fixed, driven.dead_band_k())
+    return [prior for prior in priors if prior.low < prior.high], fixed
+
+
+def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: StudySettings) -> list[Prior]:
+    model, foreign = site.fitted_model, settings.model is None or settings.model.startswith("doe:")
+    priors = {
+        name: Prior(name, each.unchanged, each.generated_spread if foreign else each.spread, each.low, each.high)
+        for name, each in PARAMETERS.items()
+    }
+    found = [
+        replace(priors[name], high=min(priors[name].high, most))
+        for name in TARGETS
+        if (most := largest_factor(model, name))
+    ]
+    measured = {fit.parameter for fit in site.curves}
+    found = [replace(prior, spread=CURVE_SPREAD) if prior.name in measured else prior for prior in found]
+    if not loads.recovered:
+        found += [priors[f"{load}_power"] for load in loads.unmetered]
+        if mean_kw := _mean_electricity_kw(site, loads.fitting):
+            base = priors["base_load"]
+            found.append(replace(base, spread=base.spread * mean_kw, high=base.high * mean_kw))
+    if share := electric_share(model):
+        found.append(replace(priors["electric_heating_share"], centre=share.number or 0))
+    room_k = max(0, driven.dead_band_k() - LEAST_DEAD_BAND_K) / 2
+    if driven.has_role("heating"):
+        heating = priors["heating_setpoint"]
+        found += [replace(heating, high=min(heating.high, room_k)), priors["heating_setback"]]
+    if driven.has_role("cooling"):
+        cooling = priors["cooling_setpoint"]
+        found += [replace(cooling, low=max(cooling.low, -room_k)), priors["cooling_setback"]]
+    partly_used = loads.operation["hvac_in_use"].between(0, 1, "neither").any()
+    ventilated = driven.has_role("ventilation") or driven.has_role("fresh air")
+    if partly_used and ventilated and settings.hvac.ventilation == "auto":
+        found.append(replace(priors["unused_area_ventilation"], centre=0.5))
+    if driven.has_role("occupancy"):
+        found.append(priors["occupancy"])
+    return found
+
+
+def _mean_electricity_kw(site: Site, fitting: pd.DataFrame) -> float:
+    if "electricity_kwh" in fitting:
+        return float(np.nan_to_num(fitting["electricity_kwh"].mean()))
+    bills = site.fitting_bills[site.fitting_bills["use"] == "electricity_kwh"]
+    return float(bills["kwh"].sum() / (24 * ((bills["end"] - bills["start"]).dt.days + 1).sum() or 1))
+
+
+def _as_stated(prior: Prior, stated: ParameterSettings) -> Prior:
+    low, high = (own if given is None else given for own, given in ((prior.low, stated.low), (prior.high, stated.high)))
+    centre = min(max(prior.centre, low), high) if stated.prior is None else stated.prior
+    if not low <= centre <= high:
+        raise InputError(
+            f"{FILE_NAME}: parameters.{prior.name} needs low <= prior <= high, not {low:g}, {centre:g}, {high:g}."
+        )
+    return Prior(prior.name, centre, stated.spread or prior.spread, low, high)
+
+
+def _check_dead_band(priors: list[Prior], fixed: dict[str, float], dead_band_k: float) -> None:
+    """EnergyPlus stops if a heating set point passes its cooling set point."""
+    start = {prior.name: prior.centre for prior in priors} | fixed
+    if start.get("heating_setpoint", 0) - start.get("cooling_setpoint", 0) > max(dead_band_k, 0):
+        raise InputError(
+            f"{FILE_NAME}: these set points would heat above the cooling set point. "
+            f"The model has {dead_band_k:g} K between the two."
+        )

@@ -1,0 +1,85 @@
+"""Calibration's runs: from parameter values to a driven model, and from its output to energy by use."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from hybrid.building.driven import DrivenModel, Wiring
+from hybrid.building.outputs import split_uses
+from hybrid.calibration.loads import Loaded, Loads
+from hybrid.calibration.misfit import USES
+from hybrid.calibration.priors import Prior
+from hybrid.calibration.search import Proposal, Trial
+from hybrid.errors import SimulationError
+from hybrid.simulation.batch import Batch
+from hybrid.simulation.output import Output
+from hybrid.site_data import Site
+
+LABEL = "Calibration"
+
+
+@dataclass(frozen=True)
+class Run:
+    wiring: Wiring
+    loaded: Loaded
+    output: Output
+
+
+@dataclass
+class Trials:
+    site: Site
+    loads: Loads
+    wiring: Wiring
+    """With the parameters that the study fixes."""
+    priors: list[Prior]
+    batch: Batch
+    budget: int
+    count: int = 0
+    failed: int = 0
+
+    def one(self, scores: np.ndarray, expected: np.ndarray) -> Trial[Run]:
+        """A run that has to succeed."""
+        (result,) = self._run([(scores, self._settle(scores, expected))])
+        if isinstance(result, str):
+            raise SimulationError(result)
+        return result
+
+    def many(self, proposals: list[Proposal[Run]]) -> list[Trial[Run] | None]:
+        def loaded(proposal: Proposal[Run]) -> Loaded:
+            if proposal.expected is None and self.loads.recovered:
+                return proposal.near.run.loaded
+            return self._settle(
+                proposal.scores, proposal.near.energy if proposal.expected is None else proposal.expected
+            )
+
+        results = self._run([(proposal.scores, loaded(proposal)) for proposal in proposals])
+        self.failed += sum(isinstance(result, str) for result in results)
+        return [None if isinstance(result, str) else result for result in results]
+
+    def _tuning(self, scores: np.ndarray) -> dict[str, float]:
+        values = {prior.name: prior.value(score) for prior, score in zip(self.priors, scores, strict=True)}
+        return self.wiring.tuning | values
+
+    def _settle(self, scores: np.ndarray, energy: np.ndarray) -> Loaded:
+        return self.loads.settle(self._tuning(scores), pd.DataFrame(energy, self.site.hours, USES))
+
+    def _run(self, points: list[tuple[np.ndarray, Loaded]]) -> list[Trial[Run] | str]:
+        site, first = self.site, self.count + 1
+        wirings = [replace(self.wiring, installed_kw=each.installed_kw, tuning=self._tuning(at)) for at, each in points]
+        models = (DrivenModel(site.fitted_model, self.loads.survey, site.days, wiring) for wiring in wirings)
+        jobs = (
+            site.job(f"calibration {first + number}", model.text(points[number][1].operation, detailed=True))
+            for number, model in enumerate(models)
+        )
+        results: dict[int, Trial[Run] | str] = {}
+        self.batch.progress(LABEL, self.count, self.budget)
+        for number, output in self.batch.each(jobs, count=len(points), label=None):
+            self.count += 1
+            self.batch.progress(LABEL, self.count, self.budget)
+            if isinstance(output, str):
+                results[number] = output
+            else:
+                (scores, loaded), energy = points[number], split_uses(output.hourly, site.hours)[USES].to_numpy()
+                results[number] = Trial(scores, energy, Run(wirings[number], loaded, output))
+        return [results[number] for number in range(len(points))]

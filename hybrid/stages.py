@@ -1,0 +1,197 @@
+"""The stages in order, each skipped when its inputs are unchanged."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+from typing import TypeVar
+
+from hybrid import __version__
+from hybrid.augmentation import stage as augmentation
+from hybrid.augmentation.stage import Augmentation
+from hybrid.building.loading import load
+from hybrid.cache import fingerprint
+from hybrid.calibration import stage as calibration
+from hybrid.calibration.check import Check, check
+from hybrid.calibration.stage import Calibration
+from hybrid.errors import InputError, file_errors
+from hybrid.events import Progress
+from hybrid.inputs.meters.readings import write_hourly
+from hybrid.inputs.references import Location
+from hybrid.report.page import render
+from hybrid.results import records
+from hybrid.results.keys import Keys
+from hybrid.results.outcome import Comparison, Outcome
+from hybrid.results.store import Store
+from hybrid.scenarios.answers import Forecaster
+from hybrid.scenarios.files import read_scenarios
+from hybrid.simulation.batch import Batch
+from hybrid.site_data import Site, read_site
+from hybrid.study import Study, read_study
+from hybrid.surrogate import stage as surrogate
+from hybrid.surrogate.stage import Training
+
+T = TypeVar("T")
+
+
+@contextmanager
+def working_on(
+    folder: Location, progress: Progress, *, quick: bool | None = None, fresh: bool = False, scheduler: str | None
+) -> Iterator["Work"]:
+    """`quick` is None for a command that takes the augmentation as it is stored."""
+    with file_errors():
+        work = Work(read_study(Path(folder)), progress, quick, scheduler)
+        with work.store.locked(work.keys.from_format_1, fresh=fresh), work.batch:
+            yield work
+            work.finish()
+
+
+class Work:
+    """One command's work on a study. Each stage is found or made when first asked for."""
+
+    def __init__(self, study: Study, progress: Progress, quick: bool | None, scheduler: str | None) -> None:
+        self.study, self.progress, self.store, self._quick = study, progress, Store(study.folder), quick
+        settings = study.settings
+        if inside := [path for path in study.inputs if path.resolve().is_relative_to(self.store.results.resolve())]:
+            raise InputError(f"{inside[0]}: an input cannot be in results/, where it would be replaced.")
+        simulation = settings.simulation.model_dump()
+        simulation["scheduler"] = scheduler or simulation["scheduler"]
+        self.batch = Batch(logs=study.folder / "logs", progress=progress, **simulation)
+        self.scenarios = read_scenarios(study.folder / "scenarios")
+        energyplus = study.folder / settings.energyplus if settings.energyplus else None
+        self.model = load(study.path(settings.model), energyplus=energyplus) if settings.model else None
+        self.keys = Keys(study, self.model)
+
+    @cached_property
+    def quick(self) -> bool:
+        if self._quick is None and self.store.lists("augment", self.keys.of_stages(quick=True)["augment"]):
+            return True
+        return self._quick or self.study.settings.augmentation.quick
+
+    @cached_property
+    def site(self) -> Site:
+        site = read_site(self.study, self.model)
+        for scenario in self.scenarios.values():
+            scenario.applies(site.days["date"])  # A wrong date should not wait for the simulations.
+        return site
+
+    @cached_property
+    def check(self) -> Check:
+        return self._stage("check", Check, self._make_check, self._check_key)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        def make(folder: Path) -> Calibration:
+            site = self.site
+            result = calibration.calibrate(site, self.study.settings, self.batch)
+            model = result.driven_model(site).text_to_keep(result.operation)
+            files = {"calibrated.idf": model.encode(), "calibrated.epw": site.weather.text.encode()}
+            if self.model is None:
+                files["generated.idf"] = site.model.text(comments=True).encode()
+            for name, content in (files | site.model.files).items():
+                (folder / name).write_bytes(content)
+            write_hourly(result.after.join(result.operation["hvac_in_use"]), folder / "calibrated.csv")
+            hashes = {f"results/{name}": hashlib.sha256(content).hexdigest() for name, content in files.items()}
+            return replace(result, files=result.files | hashes)
+
+        return self._stage("calibrate", Calibration, make)
+
+    @cached_property
+    def augmentation(self) -> Augmentation:
+        calibrated, levels = self.calibration, self.study.settings.augmentation.levels
+
+        def make(_: Path) -> Augmentation:
+            result = augmentation.augment(self.site, calibrated, levels, self.batch, quick=self.quick)
+            result.dataset["readings_simulated"] = self.study.readings_simulated
+            return result
+
+        return self._stage("augment", Augmentation, make)
+
+    @cached_property
+    def training(self) -> Training:
+        dataset, settings = self.augmentation.dataset, self.study.settings.training
+        return self._stage("train", Training, lambda _: surrogate.train(dataset, settings, self.progress))
+
+    @cached_property
+    def forecaster(self) -> Forecaster:
+        return Forecaster(self.calibration, self.augmentation.typical_days, self.training)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        """All stages that hold for the present inputs, whichever of them this command asked for."""
+        done = self._done
+        outcome = Outcome(self.study, self.calibration, self.store.seconds(), self.store.earlier_release())
+        if "augment" in done:
+            outcome = replace(outcome, augmentation=self.augmentation)
+        if "train" in done:
+            forecaster = self.forecaster
+            outcome = replace(
+                outcome,
+                augmentation=self.augmentation.with_predicted_runs(self.calibration, forecaster.predict),
+                training=self.training,
+                usual=forecaster.usual,
+                scenarios={each.name: forecaster.answer(each) for each in self.scenarios.values()},
+            )
+        return outcome
+
+    def finish(self) -> None:
+        if "calibration" not in vars(self):
+            # A check adds to the results. It never removes or replaces those of a calibration.
+            if not self.store.lists("calibrate"):
+                self._report(
+                    self._check_key, lambda folder: _write_pages(self._comparison, folder, "report", "summary")
+                )
+            self.store.publish(keep_others=True)
+            return
+        key = fingerprint(self.keys.of_stages(quick=self.quick)[self._done[-1]], self.study.name, self.scenarios)
+        self._report(key, self._write_report)
+        self.store.find("check", self._check_key)
+        self.store.publish()
+
+    @cached_property
+    def _done(self) -> list[str]:
+        keys = self.keys.of_stages(quick=self.quick)
+        return list(takewhile(lambda stage: self.store.find(stage, keys[stage]), keys))
+
+    @cached_property
+    def _check_key(self) -> str:
+        return fingerprint(self.keys.of_stages(quick=False)["calibrate"], self.study.name, __version__)
+
+    @property
+    def _comparison(self) -> Comparison:
+        return Comparison(self.study, self.check, self.store.seconds())
+
+    def _make_check(self, folder: Path) -> Check:
+        result, _ = check(self.site, self.study.settings, self.batch)
+        _write_pages(Comparison(self.study, result), folder, "check", "check")
+        return result
+
+    def _report(self, key: str, write: Callable[[Path], None]) -> None:
+        key = fingerprint(key, __version__, self.store.earlier_release())
+        if not self.store.find("report", key):
+            self.store.make("report", key, write)
+
+    def _write_report(self, folder: Path) -> None:
+        outcome = self.outcome
+        for stem, answer in zip(self.scenarios, outcome.scenarios.values(), strict=False):
+            (folder / "scenarios").mkdir(exist_ok=True)
+            write_hourly(answer.hourly, folder / "scenarios" / f"{stem}.csv")
+        if outcome.usual is not None:
+            write_hourly(outcome.usual, folder / "usual.csv")
+        _write_pages(outcome, folder, "report", "summary")
+
+    def _stage(self, name: str, kind: type[T], make: Callable[[Path], T], key: str | None = None) -> T:
+        """A result is always read back from its files, so a fresh one and a stored one cannot differ."""
+        key = key or self.keys.of_stages(quick=self.quick)[name]
+        folder = self.store.find(name, key) or self.store.make(name, key, lambda to: records.save(make(to), to, name))
+        return records.load(kind, folder, name)
+
+
+def _write_pages(result: Comparison, folder: Path, page: str, summary: str) -> None:
+    figures = json.dumps(result.summary(), indent=2, ensure_ascii=False, allow_nan=False)
+    (folder / f"{summary}.json").write_text(figures + "\n", encoding="utf-8")
+    (folder / f"{page}.html").write_text(render(result), encoding="utf-8")
