@@ -38,7 +38,8 @@ def check(name: str) -> str:
 
     def simulate(*texts: str) -> list:
         jobs = [Job(name, text, WEATHER.text, len(HOURS)) for text in texts]
-        return Batch(logs=Path("logs")).run(jobs, count=len(jobs), label="")
+        with Batch(logs=Path("logs")) as batch:
+            return batch.run(jobs, count=len(jobs), label="")
 
     (first,) = simulate(survey_text(model))
     survey = read_survey(first.hourly, first.design, first.tables, HOURS)

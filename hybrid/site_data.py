@@ -47,6 +47,10 @@ class Record:
         return self.readings.index
 
     @cached_property
+    def conditions(self) -> pd.DataFrame:
+        return self.weather.hourly.join(self.days)
+
+    @cached_property
     def held_out(self) -> pd.Series:
         return week_folds(self.readings, self.held_out_from) == HELD_OUT
 

@@ -114,7 +114,9 @@ class Work:
     @cached_property
     def training(self) -> Training:
         dataset, settings = self.augmentation.dataset, self.study.settings.training
-        return self._stage("train", Training, lambda _: surrogate.train(dataset, settings, self.progress))
+        sources = self.calibration.sources
+        recovered = [name for name in ("lighting_kwh", "equipment_kwh") if sources[name].kind == "inferred"]
+        return self._stage("train", Training, lambda _: surrogate.train(dataset, settings, self.progress, recovered))
 
     @cached_property
     def forecaster(self) -> Forecaster:

@@ -115,6 +115,7 @@ class TrainingSettings(Settings):
     seed: int = Field(default=0, ge=0, lt=2**32)
     particles: int = Field(default=8, ge=2, le=200)
     iterations: int = Field(default=8, ge=1, le=500)
+    learner: Literal["auto", "svr", "trees", "svr+trees"] = "auto"
 
 
 class SimulationSettings(Settings):

@@ -1,4 +1,5 @@
 import datetime as dt
+import os
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,6 +22,21 @@ from hybrid.simulation.run import Job, run
 
 ROOT = Path(__file__).parents[1]
 ZONE = "America/Chicago"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_of_its_own(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HYBRID_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    folder = Path(os.environ["HYBRID_CACHE_DIR"])
+    shutil.copytree(folder, tmp_path / "cache", ignore=shutil.ignore_patterns("runs"))
+    monkeypatch.setenv("HYBRID_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache/runs"
 
 
 @pytest.fixture(scope="session")
@@ -48,7 +64,11 @@ def _short_example(folder):
 
 @pytest.fixture
 def new_study(tmp_path):
-    return _short_example(tmp_path / "study")
+    """With too few simulations to tune any parameter."""
+    folder = _short_example(tmp_path / "study")
+    with (folder / "study.toml").open("a") as study:
+        study.write("\n[calibration]\nsimulations = 3\n")
+    return folder
 
 
 @pytest.fixture(scope="session")

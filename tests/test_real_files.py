@@ -20,7 +20,7 @@ def note_names(calibration):
     return [note.name for note in calibration.notes]
 
 
-def test_an_export_gives_the_same_calibration_as_the_tidy_file(outcome, example_model, tmp_path):
+def test_an_export_gives_the_same_calibration_as_the_tidy_file(outcome, new_study, example_model, tmp_path):
     readings = outcome.calibration.readings.dropna().tz_convert(ZONE).tz_localize(None)
     headings = ['Main "A"\n<b> (Wh)', "Lighting (Wh)", "Plugs (Wh)", "HVAC (Wh)", "Gas (Wh)", "hvac_in_use"]
     export = (readings * [1000, 1000, 1000, 1000, 1000, 1]).set_axis(headings, axis=1)
@@ -30,8 +30,10 @@ def test_an_export_gives_the_same_calibration_as_the_tidy_file(outcome, example_
         tmp_path / "s", model=example_model, weather=weather, meters=tmp_path / "export.xlsx", timezone=ZONE
     )
     assert read_study(study).settings.meters[0].columns[headings[0]].use == "electricity_kwh"
-    append(study, "[period]\nend = 2018-07-02\n")
-    assert hybrid.calibrate(study).after.to_numpy() == pytest.approx(outcome.calibration.after.to_numpy(), abs=1e-4)
+    append(study, "[period]\nend = 2018-07-02\n[calibration]\nsimulations = 3\n")
+    assert hybrid.calibrate(study).after.to_numpy() == pytest.approx(
+        hybrid.calibrate(new_study).after.to_numpy(), abs=1e-4
+    )
 
 
 def test_init_marks_what_a_file_leaves_open(example_model, tmp_path):
@@ -51,7 +53,9 @@ def test_bills_alone_run_to_predictions_that_match_their_totals(new_study, outco
     bills.insert(0, "end", (bills.index + pd.Timedelta(days=8)).date)
     bills.set_axis(bills.index.date).to_csv(new_study / "calibration/simulated_meters.csv", index_label="start")
     study = new_study / "study.toml"
-    study.write_text(study.read_text().replace("[0.3, 0.6, 0.9]", "[0.3, 0.9]"))
+    study.write_text(
+        study.read_text().replace("[0.3, 0.6, 0.9]", "[0.3, 0.9]").replace("simulations = 3", "simulations = 24")
+    )
     result = hybrid.run(new_study)
     gas = result.calibration.billed["gas_kwh"]
     assert gas["measured"].sum() == pytest.approx(bills["gas_kwh"].sum())
@@ -60,6 +64,9 @@ def test_bills_alone_run_to_predictions_that_match_their_totals(new_study, outco
         bills.iloc[:, 1:].sum().tolist(), rel=0.05
     )
     assert result.training.validation["readings"] == {}
+    assert result.calibration.passes
+    shapes = (each["lighting_kwh"][:"2018-05-27"] for each in (result.calibration.operation, result.calibration.before))
+    assert pd.Series.corr(*shapes) == pytest.approx(1)
     assert "Bills are compared" in result.report.read_text(encoding="utf-8")
 
 
@@ -86,6 +93,7 @@ def test_station_weather_is_compared_with_the_typical_year(outcome, example_mode
     outcome.calibration.readings.to_csv(tmp_path / "m.csv")
     files = {"model": example_model, "weather": tmp_path / "station.csv", "meters": tmp_path / "m.csv"}
     study = hybrid.init(tmp_path / "s", timezone=ZONE, latitude=41.9, longitude=-87.8, **files)
+    append(study, "[calibration]\nsimulations = 2\n")
     calibration = hybrid.calibrate(study)
     assert "weather_of_another_year" not in note_names(calibration)
     assert (calibration.conditions["dry_bulb_c"] - calibration.typical_weather["dry_bulb_c"]).mean() == pytest.approx(2)
@@ -98,6 +106,7 @@ def test_readings_across_new_year_cover_both_years(example_model, tmp_path):
     study = hybrid.init(
         tmp_path / "s", model=example_model, weather="tmy3:Chicago", meters=tmp_path / "m.csv", timezone=ZONE
     )
+    append(study, "[calibration]\nsimulations = 2\n")
     lighting = hybrid.calibrate(study).after["lighting_kwh"]
     assert len(lighting) == 8760 + 8784
     assert lighting[["2020-02-29 12:00-06:00", "2020-03-01 12:00-06:00"]].tolist() == pytest.approx(

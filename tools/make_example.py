@@ -143,7 +143,8 @@ class TrueBuilding:
     def simulate(self, operations: list[pd.DataFrame]) -> list[pd.DataFrame]:
         hours = self.operation.index
         jobs = (Job("true building", self.model.text(each), self.weather, len(hours)) for each in operations)
-        runs = Batch(logs=ROOT / "logs").run(jobs, count=len(operations), label="")
+        with Batch(logs=ROOT / "logs") as batch:
+            runs = batch.run(jobs, count=len(operations), label="")
         return [outputs.end_uses(run.hourly, hours) for run in runs]
 
 
@@ -157,7 +158,8 @@ def true_building() -> TrueBuilding:
     next(model.objects("ZoneInfiltration:DesignFlowRate")).Air_Changes_per_Hour *= 1.25
     next(model.objects("WaterHeater:Mixed")).Peak_Use_Flow_Rate *= 1.03
     job = Job("survey", survey_text(model), weather.text, len(hours))
-    (run,) = Batch(logs=ROOT / "logs").run([job], count=1, label="")
+    with Batch(logs=ROOT / "logs") as batch:
+        (run,) = batch.run([job], count=1, label="")
     survey = read_survey(run.hourly, run.design, run.tables, hours)
     installed = {load: survey.installed(load) for load in ("lighting", "equipment")}
     wiring = Wiring(installed_kw=installed, setback_k={"heating": 0, "cooling": 0}, ventilation="in_use")

@@ -21,6 +21,7 @@ from hybrid.building.tuning import tune
 from hybrid.inputs.calendar import holidays_as_days_off
 
 Ventilation = Literal["in_use", "full"]
+OUT_OF_SEASON_K, SEASON_RAMP_K = 10, 5
 POWER_FIELDS = (
     "Lighting_Level",
     "Design_Level",
@@ -52,7 +53,7 @@ class _Rule:
 
 class DrivenModel:
     def __init__(self, model: Model, survey: Survey, days: pd.DataFrame, wiring: Wiring) -> None:
-        """`days` describes the survey's hours, as `Calendar.describe` does."""
+        """`days` describes the survey's hours, as `Calendar.describe` does. A heating limit needs `dry_bulb_c` too."""
         self._model, self._survey, self._days, self._wiring = model.copy(), survey, days, wiring
         # Every rule asks for these, and every run for the shares.
         self._shares = {load: survey.share(load) for load in LOADS}
@@ -143,7 +144,9 @@ class DrivenModel:
             if not self._any_timed(role):
                 off = on + self._wiring.setback_k[role] * (-1 if role == "heating" else 1)
             shift, depth = tuning.get(f"{role}_setpoint", 0), tuning.get(f"{role}_setback", 1)
-            rule = _between(on + shift, on + shift + depth * (off - on), in_proportion=True, always=bool(shift))
+            if role == "heating" and "heating_limit" in tuning:
+                shift -= OUT_OF_SEASON_K * self._out_of_season(tuning["heating_limit"])
+            rule = _between(on + shift, on + shift + depth * (off - on), in_proportion=True, always=bool(np.any(shift)))
             return rule if source else None
         if role == "ventilation" or (role == "fresh air" and self._is_switch(source)):
             unused = tuning.get("unused_area_ventilation", float(self._wiring.ventilation == "full"))
@@ -151,7 +154,11 @@ class DrivenModel:
                 return _between(on, off if self._timed(source) else 0 * on, in_proportion=True, unused=unused)
         if role == "fan" and not self._any_timed("fan", "plant"):
             return _between(on, 0 * on, in_proportion=False)
-        return _between(on, off, in_proportion=False) if self._is_switch(source) else None
+        rule = _between(on, off, in_proportion=False) if self._is_switch(source) else None
+        if rule and role == "airflow" and (follows := tuning.get("infiltration_follows_plant", 1)) < 1:
+            own, switched = self._survey.schedules[source], rule.values
+            return _Rule(lambda operation: own + follows * (switched(operation) - own), rule.extremes)
+        return rule
 
     def _load(self, load: str, source: str, operation: pd.DataFrame) -> pd.Series:
         """One schedule's part of a building-wide share.
@@ -167,6 +174,11 @@ class DrivenModel:
         own = self._survey.schedules[source] / peak
         lower, higher = own * target / usual, own + (1 - own) * (target - usual) / (1 - usual)
         return peak * lower.where(target <= usual, higher).fillna(0).clip(0, 1)
+
+    def _out_of_season(self, limit_c: float) -> pd.Series:
+        """0 to 1. Heating is switched on and off by the weather of the last weeks, and not in all rooms at once."""
+        recent = self._days["dry_bulb_c"].rolling("14D").mean().resample("D").transform("last")
+        return (0.5 + (recent - limit_c) / SEASON_RAMP_K).clip(0, 1).round(2)
 
     def _closed_on_holidays(self, source: str) -> _Rule | None:
         own = self._survey.schedules[source]

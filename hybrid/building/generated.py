@@ -10,7 +10,7 @@ from pydantic import Field
 from hybrid.building.idd import idd_path
 from hybrid.building.loading import load
 from hybrid.building.model import Model
-from hybrid.building.tuning import ELECTRIC_SHARE
+from hybrid.building.tuning import ELECTRIC_SHARE, UNMETERED_SHARE, heating_share
 from hybrid.errors import InputError
 from hybrid.inputs.references import example_folder
 from hybrid.inputs.settings import Settings
@@ -19,6 +19,9 @@ from hybrid.inputs.weather import Epw
 
 FOLDER = "idf_templates/generated"
 STOREY_M, PERIMETER_M, ASPECT = 3.4, 4.5, 1.5
+INNER_WALLS = 0.5
+"""Their area, with that of furniture, over the floor's."""
+IDEAL = "ZoneHVAC:IdealLoadsAirSystem"
 UNCOOLED = ("radiators", "electric")
 
 
@@ -62,8 +65,8 @@ def generate(building: Building, epw: Epw, templates: dict[str, Path], *, cooled
         raise InputError(f"{templates['building.idf'].parent}: a template cannot be filled in: {error}.") from None
     # Only eppy's commented form shows what geomeppy did to a surface.
     model = load(templates["building.idf"], text=text + "\n" + shell.text(comments=True))
-    if any(schedule.Name == ELECTRIC_SHARE for schedule in model.objects("Schedule:Constant")):
-        _heat_electrically_first(model)
+    if heating_share(model, ELECTRIC_SHARE):
+        _share_heating(model)
     return model
 
 
@@ -101,20 +104,31 @@ def _shell(building: Building) -> Model:
             zone = zones[surface.Zone_Name]
             zone.Floor_Area = surface.area * building.floors
             zone.Volume = zone.Floor_Area * STOREY_M
-            if building.floors > 1:
-                shell.add(
-                    "InternalMass",
-                    Name=f"{zone.Name} upper floors",
-                    Construction_Name="Upper floor",
-                    Zone_or_ZoneList_Name=zone.Name,
-                    Surface_Area=2 * surface.area * (building.floors - 1),
-                )
+            shell.add(
+                "InternalMass",
+                Name=f"{zone.Name} inner floors and walls",
+                Construction_Name="Inner floor",
+                Zone_or_ZoneList_Name=zone.Name,
+                Surface_Area=2 * surface.area * (building.floors - 1) + INNER_WALLS * zone.Floor_Area,
+            )
     return shell
 
 
-def _heat_electrically_first(model: Model) -> None:
-    """HVAC templates put a zone's heaters after its unit. Here they take their share of the load first."""
-    for equipment in model.objects("ZoneHVAC:EquipmentList"):
-        equipment.Zone_Equipment_Heating_or_NoLoad_Sequence_1 = 2
-        equipment.Zone_Equipment_Heating_or_NoLoad_Sequence_2 = 1
-        equipment.Zone_Equipment_Sequential_Heating_Fraction_Schedule_Name_2 = ELECTRIC_SHARE
+def _share_heating(model: Model) -> None:
+    """HVAC templates put a zone's heaters after its unit. Here they take their shares of the load first."""
+    for zone in model.objects("ZoneHVAC:EquipmentConnections"):
+        lists = model.objects("ZoneHVAC:EquipmentList")
+        equipment = next(item for item in lists if item.Name == zone.Zone_Conditioning_Equipment_List_Name)
+        unit, heater = equipment.obj[3:5], equipment.obj[9:11]
+        heaters = [(heater, ELECTRIC_SHARE)]
+        if heating_share(model, UNMETERED_SHARE):
+            name, inlet = f"{zone.Zone_Name} unmetered heat", zone.Zone_Air_Inlet_Node_or_NodeList_Name
+            model.add(
+                IDEAL, Name=name, Zone_Supply_Air_Node_Name=f"{name} inlet", Cooling_Availability_Schedule_Name="Never"
+            )
+            model.add("NodeList", Name=f"{name} inlets").obj[2:] = [inlet, f"{name} inlet"]
+            zone.Zone_Air_Inlet_Node_or_NodeList_Name = f"{name} inlets"
+            heaters.append(([IDEAL, name], UNMETERED_SHARE))
+        equipment.obj[3:] = [*unit, 1, len(heaters) + 1, "", ""]
+        for turn, (item, share) in enumerate(heaters, start=1):
+            equipment.obj.extend([*item, turn + 1, turn, "", share])

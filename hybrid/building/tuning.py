@@ -9,7 +9,7 @@ from eppy.bunch_subclass import EpBunch
 from hybrid.building.fields import Field, numeric_fields
 from hybrid.building.model import Model
 
-ELECTRIC_SHARE = "hybrid electric heating share"
+ELECTRIC_SHARE, UNMETERED_SHARE = "hybrid electric heating share", "hybrid unmetered heating share"
 INSULATING_W_MK = 0.1
 
 
@@ -77,6 +77,7 @@ TARGETS: dict[str, list[Target]] = {
         Target(("Coil:Heating:*", *(f"{kind}Heating" for kind in _HEAT_PUMPS)), "COP$|Coefficient_of_Performance"),
         Target(_VRF, "Heating_COP"),
     ],
+    "plant_size": [Target(("Sizing:Parameters", "Sizing:Zone"), "(Heating|Cooling)_Sizing_Factor$")],
     "fan_power": [Target(("Fan:*",), "^(Design_)?Pressure_Rise|^Design_Electric_Power|Per_Unit_Flow_Rate$")],
     "pump_power": [Target(_PUMPS, "^Design_(Pump_Head|Power_Consumption|Electric_Power_per)")],
     "envelope_conductance": [
@@ -85,6 +86,7 @@ TARGETS: dict[str, list[Target]] = {
     ],
     "window_conductance": [Target(_GLAZING, "^UFactor", most=6.9)],
     "window_solar_gain": [Target(_GLAZING, "^Solar_Heat_Gain", most=0.9)],
+    "thermal_mass": [Target(("InternalMass",), "^Surface_Area")],
     "hot_water": [Target(("WaterUse:Equipment", "WaterHeater:*"), "^Peak_(Use_)?Flow_Rate")],
     "exterior_lighting": [Target(("Exterior:Lights",), "^Design_Level")],
 }
@@ -105,10 +107,10 @@ def largest_factor(model: Model, parameter: str) -> float | None:
     return max(1, min(limits)) if limits else None
 
 
-def electric_share(model: Model) -> Field | None:
-    """Of heating, in a generated model whose system is not known."""
+def heating_share(model: Model, name: str) -> Field | None:
+    """`ELECTRIC_SHARE` or `UNMETERED_SHARE`, which a generated model has if its system is not known."""
     schedules = model.objects("Schedule:Constant")
-    return next((Field(item, "Hourly_Value") for item in schedules if item.Name == ELECTRIC_SHARE), None)
+    return next((Field(item, "Hourly_Value") for item in schedules if item.Name == name), None)
 
 
 def tune(model: Model, values: Mapping[str, float]) -> list[Edit]:
@@ -127,8 +129,16 @@ def tune(model: Model, values: Mapping[str, float]) -> list[Edit]:
             for field, target in list(fields_of(model, name)):
                 own = field.number or 0
                 write(name, field, min(own / value if target.inverse else own * value, max(own, target.most)))
-        elif name == "electric_heating_share" and (share := electric_share(model)):
+        elif name == "electric_heating_share" and (share := heating_share(model, ELECTRIC_SHARE)):
             write(name, share, value)
+        elif name == "gas_heating_share" and (share := heating_share(model, UNMETERED_SHARE)):
+            write(name, share, 1 - value)
+        elif name == "equipment_heat" and value != 1:
+            for item in model.objects("ElectricEquipment"):
+                lost, *kept = (Field(item, f"Fraction_{part}") for part in ("Lost", "Radiant", "Latent"))
+                write(name, lost, 1 - (1 - (lost.number or 0)) * value)
+                for field in kept:
+                    write(name, field, (field.number or 0) * value)
         elif name == "base_load" and value:
             model.add("Schedule:Constant", Name="hybrid base load", Hourly_Value=1)
             load = model.add(

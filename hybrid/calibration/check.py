@@ -120,7 +120,7 @@ def check(site: Site, settings: StudySettings, batch: Batch) -> tuple[Check, pd.
         readings=site.readings,
         bills=site.bills,
         before=end_uses(run.hourly, site.hours),
-        conditions=site.weather.hourly.join(site.days),
+        conditions=site.conditions,
         typical_weather=site.typical.hourly if site.typical else pd.DataFrame(),
         typical_place=site.typical.place if site.typical else "",
         survey=read_survey(run.hourly, run.design, run.tables, site.hours),

@@ -1,8 +1,8 @@
 """How far a model's energy is from all the meters together.
 
-Each meter's residuals are split into three parts that do not overlap: weekly means, days within their week, and
-hours within their day. Each part is weighed by its own scatter. So wrong hours of use cannot bias the totals, and a
-drift in use cannot bias the response to weather.
+Each meter's residuals are split into parts: weekly means or bills, days within their week, the shape of each season's
+mean day, and the total. Each part is weighed by its own scatter. So wrong hours of use cannot bias the totals, and a drift in
+use cannot bias the response to weather. Single hours are not compared: plant that cycles makes them erratic.
 """
 
 import datetime as dt
@@ -17,6 +17,7 @@ from hybrid.billing import bill_of
 from hybrid.building.outputs import SPLIT
 from hybrid.calibration.loads import remainder
 from hybrid.held_out import fitting_bills, week_numbers
+from hybrid.inputs.calendar import WORKING
 
 USES = [*SPLIT["electricity_kwh"], *SPLIT["gas_kwh"]]
 METER_ERROR = 0.01
@@ -25,6 +26,7 @@ BILL_ERROR = 0.02
 LEAST_LOAD = 0.1
 """Recovered loads are at least this share of the main meter, which keeps the plant from taking all of it."""
 MOST_INFLATION = 10
+SEASON_HOURS = 13 * 168
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,11 @@ class Misfit:
         recovered: list[str],
         held_out_from: dt.date | None,
     ) -> Self:
-        channels = [_hourly(fitting[name], SPLIT[name]) for name in ("hvac_kwh", "gas_kwh") if name in fitting]
+        channels = [_hourly(fitting[name], SPLIT[name], days) for name in ("hvac_kwh", "gas_kwh") if name in fitting]
         if "electricity_kwh" in fitting:
             measured, uses = remainder(fitting)
             uses = [use for use in uses if use.removesuffix("_kwh") not in recovered]
-            channels.append(_hourly(measured, uses, fitting["electricity_kwh"].mean(), days if recovered else None))
+            channels.append(_hourly(measured, uses, days, fitting["electricity_kwh"].mean(), free=bool(recovered)))
         for use, own in bills.groupby("use"):
             channels.append(_billed(fitting_bills(own, held_out_from), SPLIT[use], fitting.index))
         return cls([channel for channel in channels if channel])
@@ -69,13 +71,14 @@ class Misfit:
     def weighted(self, at: np.ndarray, *, cautious: bool = False) -> Callable[[np.ndarray], np.ndarray]:
         """Residuals whose sum of squares changes as `cost` does near this energy.
 
-        `cautious` counts fewer observations where one week's error is like the next's.
+        `cautious` counts a bill as one observation, and fewer still where each error is like the one before.
         """
         weights = []
         for channel in self.channels:
             parts = channel.parts(at)
-            count = channel.count / (_inflation(parts[0]) if cautious else 1)
-            weights += [np.sqrt(count / (part @ part + channel.floor_kw**2)) for part in parts]
+            for part in parts:
+                count = min(channel.count, len(part)) / _inflation(parts[0]) if cautious else channel.count
+                weights.append(np.sqrt(count / (part @ part + channel.floor_kw**2)))
 
         def residuals(energy: np.ndarray) -> np.ndarray:
             parts = (part for channel in self.channels for part in channel.parts(energy))
@@ -90,32 +93,48 @@ def _inflation(series: np.ndarray) -> float:
     return min((1 + rho) / (1 - rho), MOST_INFLATION)
 
 
+def _in_proportion(measured: float, error: np.ndarray) -> np.ndarray:
+    """A small error as it is. But a model that has a tenth of the total is drawn as hard as one with ten times it."""
+    return -measured * np.log(np.maximum(1 - error / measured, 1e-3)) if measured > 0 else error
+
+
+def _softened(errors: np.ndarray) -> np.ndarray:
+    """A few hours or days that the model cannot have known of must not decide."""
+    usual = np.abs(errors).mean() + 1e-12
+    return usual * np.arcsinh(errors / usual)
+
+
 def _means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return np.bincount(groups, values) / np.bincount(groups)
 
 
 def _hourly(
-    kwh: pd.Series, uses: list[str], mean_kw: float | None = None, days: pd.DataFrame | None = None
+    kwh: pd.Series, uses: list[str], days: pd.DataFrame, mean_kw: float | None = None, *, free: bool = False
 ) -> Channel | None:
-    """With `days`, the meter also has loads that follow the day type and the hour, and are free."""
+    """With `free`, the meter also has loads that take whatever follows the day type and the hour."""
     rows = np.flatnonzero(kwh.notna())
     if not len(rows):
         return None
     measured, columns = kwh.to_numpy()[rows], np.isin(USES, uses).astype(float)
     day, week = pd.factorize(rows // 24)[0], pd.factorize(week_numbers(kwh.index).iloc[rows])[0]
     week_of_day = _means(week, day).round().astype(int)
-    day_weight, week_weight = (np.sqrt(np.bincount(groups) / len(rows)) for groups in (day, week))
-    if days is not None:
-        slot = days.iloc[rows].groupby(["day_type", "hour"]).ngroup().to_numpy()
-        least = LEAST_LOAD * _means(measured, slot)
+    slots = days.iloc[rows].assign(season=rows // SEASON_HOURS, working=lambda each: each["day_type"] == WORKING)
+    cell, slot = (
+        slots.groupby(keys).ngroup().to_numpy() for keys in (["season", "working", "hour"], ["day_type", "hour"])
+    )
+    day_weight, week_weight, cell_weight = (np.sqrt(np.bincount(groups) / len(rows)) for groups in (day, week, cell))
+    least = LEAST_LOAD * _means(measured, slot)
 
     def parts(energy: np.ndarray) -> list[np.ndarray]:
         error = measured - (energy @ columns)[rows]
-        if days is not None:
+        if free:
             error = error - np.maximum(_means(error, slot), least)[slot]
         daily, weekly = _means(error, day), _means(error, week)
-        hourly = (error - daily[day]) / np.sqrt(len(rows))
-        return [weekly * week_weight, (daily - weekly[week_of_day]) * day_weight, hourly]
+        hourly = _means(error - daily[day], cell) * cell_weight
+        within_weeks = (daily - weekly[week_of_day]) * day_weight
+        total = error.mean(keepdims=True)
+        total = total if mean_kw else _in_proportion(measured.mean(), total)
+        return [weekly * week_weight, _softened(within_weeks), _softened(hourly), total]
 
     return Channel(parts, len(rows) / 168, METER_ERROR * max(mean_kw or measured.mean(), 1e-6))
 
@@ -128,7 +147,7 @@ def _billed(bills: pd.DataFrame, uses: list[str], hours: pd.DatetimeIndex) -> Ch
     unit = len(rows) / np.sqrt(len(bills))
 
     def parts(energy: np.ndarray) -> list[np.ndarray]:
-        return [(measured - np.bincount(bill[rows], (energy @ columns)[rows], len(bills))) / unit]
+        error = measured - np.bincount(bill[rows], (energy @ columns)[rows], len(bills))
+        return [error / unit, _in_proportion(measured.sum(), error.sum(keepdims=True)) / len(rows)]
 
-    # A bill is worth the three parts of a week, as no other part speaks for its meter.
-    return Channel(parts, min(len(bills), 3 * len(rows) / 168), BILL_ERROR * max(measured.sum() / len(rows), 1e-6))
+    return Channel(parts, len(rows) / 168, BILL_ERROR * max(measured.sum() / len(rows), 1e-6))

@@ -5,7 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
-from hybrid.inputs.calendar import HOLIDAY, WORKING
+from hybrid.inputs.calendar import CLOSURE, HOLIDAY, VACATION, WORKING
 
 LEAST_RHYTHM = {"hvac_kwh": 0.5, "electricity_kwh": 0.1, "gas_kwh": 0.5}
 """A meter whose typical working day falls less than this share from its peak shows no off hours."""
@@ -51,6 +51,7 @@ def usual_operation(
         return operation, sources
 
     fitting = readings[~held_out].dropna(axis=1, how="all").reindex(readings.index)
+    days = _rare_days_as_common_ones(fitting.filter(list(LEAST_RHYTHM)), days)
     # Heating starts before the lights do, and goes on where electricity shows no rhythm.
     meters = ["hvac_kwh"] if "hvac_kwh" in fitting else [name for name in LEAST_RHYTHM if name in fitting]
     activities = {
@@ -70,6 +71,19 @@ def usual_operation(
                 sources["occupancy"] = Source("inferred", meter)
                 break
     return operation, sources
+
+
+def _rare_days_as_common_ones(meters: pd.DataFrame, days: pd.DataFrame) -> pd.DataFrame:
+    """Holidays and closures are too few to tell their hours from their weather, so each takes the likest type."""
+    distances = []
+    for _, kwh in meters.items():
+        table = kwh.groupby([days["hour"], days["day_type"]]).mean().unstack().dropna(axis=1)
+        shapes = table - table.mean()
+        rare = shapes.columns.intersection([HOLIDAY, CLOSURE])
+        apart = pd.DataFrame({kind: (shapes.drop(columns=rare).sub(shapes[kind], axis=0) ** 2).mean() for kind in rare})
+        distances.append(apart / (shapes.var().max() or 1))
+    total = pd.concat(distances).groupby(level=0).sum().drop(VACATION, errors="ignore") if distances else pd.DataFrame()
+    return days if total.empty else days.assign(day_type=days["day_type"].replace(total.idxmin().to_dict()))
 
 
 def _above_base(values: pd.Series, days: pd.DataFrame, least_rhythm: float) -> pd.Series | None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hybrid.building.driven import DrivenModel
-from hybrid.building.tuning import TARGETS, electric_share, largest_factor
+from hybrid.building.tuning import ELECTRIC_SHARE, TARGETS, UNMETERED_SHARE, heating_share, largest_factor
 from hybrid.calibration.loads import Loads
 from hybrid.errors import InputError
 from hybrid.parameters import PARAMETERS
@@ -43,6 +43,8 @@ class Prior:
     spread: float
     low: float
     high: float
+    waits: bool = False
+    """Whether it is held at its centre until the others have been fitted."""
 
     @property
     def is_factor(self) -> bool:
@@ -97,7 +99,14 @@ def choose_priors(
 def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: StudySettings) -> list[Prior]:
     model, foreign = site.fitted_model, settings.model is None or settings.model.startswith("doe:")
     priors = {
-        name: Prior(name, each.unchanged, each.generated_spread if foreign else each.spread, each.low, each.high)
+        name: Prior(
+            name,
+            each.centre,
+            each.generated_spread if foreign else each.spread,
+            each.low,
+            each.high,
+            each.documented and not settings.building,
+        )
         for name, each in PARAMETERS.items()
     }
     found = [
@@ -112,8 +121,14 @@ def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: StudySett
         if mean_kw := _mean_electricity_kw(site, loads.fitting):
             base = priors["base_load"]
             found.append(replace(base, spread=base.spread * mean_kw, high=base.high * mean_kw))
-    if share := electric_share(model):
+    if share := heating_share(model, ELECTRIC_SHARE):
         found.append(replace(priors["electric_heating_share"], centre=share.number or 0))
+    if heating_share(model, UNMETERED_SHARE):
+        found.append(priors["gas_heating_share"])
+    # A user's model says these itself, so they are tuned there only if the study asks.
+    found += [
+        priors[name] for name in ("equipment_heat", "heating_limit") if settings.building or name in settings.parameters
+    ]
     room_k = max(0, driven.dead_band_k() - LEAST_DEAD_BAND_K) / 2
     if driven.has_role("heating"):
         heating = priors["heating_setpoint"]
@@ -125,8 +140,8 @@ def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: StudySett
     ventilated = driven.has_role("ventilation") or driven.has_role("fresh air")
     if partly_used and ventilated and settings.hvac.ventilation == "auto":
         found.append(replace(priors["unused_area_ventilation"], centre=0.5))
-    if driven.has_role("occupancy"):
-        found.append(priors["occupancy"])
+    roles = {"occupancy": "occupancy", "airflow": "infiltration_follows_plant"}
+    found += [priors[name] for role, name in roles.items() if driven.has_role(role)]
     return found
 
 
@@ -144,7 +159,9 @@ def _as_stated(prior: Prior, stated: ParameterSettings) -> Prior:
         raise InputError(
             f"{FILE_NAME}: parameters.{prior.name} needs low <= prior <= high, not {low:g}, {centre:g}, {high:g}."
         )
-    return Prior(prior.name, centre, stated.spread or prior.spread, low, high)
+    return Prior(
+        prior.name, centre, stated.spread or prior.spread, low, high, prior.waits and not stated.model_fields_set
+    )
 
 
 def _check_dead_band(priors: list[Prior], fixed: dict[str, float], dead_band_k: float) -> None:

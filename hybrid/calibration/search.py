@@ -1,12 +1,16 @@
 """Bounded Gauss-Newton within a budget of simulations.
 
 One round of parallel finite differences gives a `Tangent`. Each later round simulates the tangent's optimum and a
-shorter step, and mends the tangent with both. While the budget lasts, the slopes are then taken anew.
+shorter step, and mends the tangent with both.
+
+Parameters can offset each other almost exactly: a larger plant with more outdoor air, better burners and weaker fans
+uses the same energy. So those that are least known are fitted first, and the others join them with the next round of
+differences.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -17,6 +21,8 @@ from hybrid.calibration.tangent import Tangent, is_known
 T = TypeVar("T")
 # Distances are scores: standard deviations of the prior.
 NUDGE, FIRST_RADIUS, SHORT_STEP = 0.5, 2.0, 0.4
+SLOPE_ERROR = 0.1
+"""The slopes' relative error. Parameters that offset each other more closely than this cannot be told apart."""
 SETTLED = 0.5
 """A search that has moved no parameter further than this needs no new slopes."""
 WORTH_A_RUN = 1.0
@@ -24,6 +30,8 @@ WORTH_A_RUN = 1.0
 NOISE = 0.3
 """If the tangent is wrong about a step this short, what is left to gain is the engine's numerical noise."""
 ROUNDS = 3
+RESERVE = 4
+"""Simulations that finite differences leave for steps."""
 
 
 @dataclass(frozen=True)
@@ -33,81 +41,82 @@ class Trial(Generic[T]):
     run: T
 
 
-@dataclass(frozen=True)
-class Proposal(Generic[T]):
-    scores: np.ndarray
-    expected: np.ndarray | None
-    """The energy that the tangent expects; None for a finite difference, in which all else stays as in `near`."""
-    near: Trial[T]
+class Simulator(Protocol[T]):
+    @property
+    def left(self) -> int:
+        """The simulations that the budget still has."""
+
+    def many(self, points: list[np.ndarray], near: Trial[T]) -> list[Trial[T] | None]:
+        """Runs that differ from `near` in their parameters alone; None for one that fails."""
+
+    def settled(self, trial: Trial[T]) -> Trial[T]:
+        """The same parameters, with all else that follows from this run brought up to date."""
 
 
 class Search(Generic[T]):
-    def __init__(
-        self,
-        priors: Sequence[Prior],
-        misfit: Misfit,
-        start: Trial[T],
-        simulate: Callable[[list[Proposal[T]]], list[Trial[T] | None]],
-        budget: int,
-    ) -> None:
-        """`simulate` gives None for a run that failed."""
-        self.best, self._left = start, budget
-        self._priors, self._misfit, self._simulate = priors, misfit, simulate
+    def __init__(self, priors: Sequence[Prior], misfit: Misfit, start: Trial[T], simulator: Simulator[T]) -> None:
+        self.best, self._priors, self._misfit, self._simulator = start, priors, misfit, simulator
         self._low, self._high = np.array([(each.score(each.low), each.score(each.high)) for each in priors]).T
         self._tangent = Tangent(priors, start.scores, start.energy)
         self._radius = FIRST_RADIUS
+        self._simulated = np.array([not is_known(prior) for prior in priors])
 
     def run(self) -> None:
-        wanted = [number for number, prior in enumerate(self._priors) if not is_known(prior)]
-        self._differentiate(wanted[: max(0, self._left - min(4, 1 + self._left // 3))])
-        origin = self.best.scores
-        converged = self._descend(ROUNDS)
-        while not converged or np.abs(self.best.scores - origin).max() > SETTLED:
-            # Slopes are renewed for the parameters that the data bear on most.
-            wanted.sort(key=self._errors().__getitem__)
-            if self._left - 4 < min(len(wanted), 4) or not wanted:
-                self._descend(self._left)
-                return
-            self._differentiate(wanted[: self._left - 4])
-            origin, self._radius = self.best.scores, max(self._radius, FIRST_RADIUS / 2)
+        early = np.array([not prior.waits for prior in self._priors])
+        left = self._simulator.left
+        self._differentiate(
+            np.flatnonzero(self._simulated & early)[: max(0, left - min(RESERVE, 1 + left // 3))], NUDGE
+        )
+        start = self.best.scores
+        converged = self._descend(ROUNDS, early)
+        unknown = self._simulated & ~early
+        while unknown.any() or not converged or np.abs(self.best.scores - start).max() > SETTLED:
+            if self._simulator.left <= RESERVE + 2 or not self._simulated.any():
+                break
+            self.best = self._simulator.settled(self.best)
+            self._tangent.move_to(self.best.scores, self.best.energy)
+            # Slopes are renewed for the parameters that the data bear on most, if the search has moved far.
+            stale = self._simulated & (np.abs(self.best.scores - start).max() > SETTLED or not converged)
+            order = np.argsort(np.where(unknown, -1, self._errors()), kind="stable")
+            self._differentiate(order[(unknown | stale)[order]][: self._simulator.left - RESERVE], NUDGE / 2)
+            start, self._radius, unknown = self.best.scores, FIRST_RADIUS / 2, unknown & False
             converged = self._descend(ROUNDS)
+        if not converged:
+            self._descend(self._simulator.left)
 
     def estimates(self) -> dict[str, Estimate]:
         """With intervals by Laplace's approximation."""
         found = zip(self._priors, self.best.scores, self._errors(), strict=True)
         return {prior.name: prior.estimate(score, error) for prior, score, error in found}
 
-    def _differentiate(self, numbers: list[int]) -> None:
-        steps = np.diag(self._inward(self.best.scores, NUDGE))
-        trials = self._spend([Proposal(self.best.scores + steps[number], None, self.best) for number in numbers])
-        for number, trial in zip(numbers, trials, strict=True):
-            if trial:
-                self._tangent.set_slope(number, trial.scores, trial.energy)
+    def _differentiate(self, numbers: np.ndarray, nudge: float) -> None:
+        here = self.best.scores
+        trials = self._simulator.many(list(here + np.diag(self._inward(here, nudge))[numbers]), self.best)
+        self._tangent.update([(trial.scores, trial.energy) for trial in trials if trial], damping=1e-4)
 
-    def _descend(self, rounds: int) -> bool:
+    def _descend(self, rounds: int, free: np.ndarray | bool = True) -> bool:
         """Whether it ended because no step was worth a run."""
         for _ in range(rounds):
-            here, far = self.best, self._optimum(self._radius)
+            here, far = self.best, self._optimum(self._radius * free)
             if self._cost(here.scores, here.energy) - self._cost(far, self._tangent.energy(far)) < WORTH_A_RUN:
                 return True
-            if not self._left:
+            if not self._simulator.left:
                 break
             length = np.abs(far - here.scores).max()
-            points = [far, self._optimum(SHORT_STEP * length)][: self._left]
-            trials = self._spend([Proposal(point, self._tangent.energy(point), here) for point in points])
+            points = [far, self._optimum(SHORT_STEP * length * free)][: self._simulator.left]
+            trials = self._simulator.many(points, here)
             done = [trial for trial in trials if trial]
             self.best = min([here, *done], key=lambda trial: self._cost(trial.scores, trial.energy))
             self._tangent.move_to(self.best.scores, self.best.energy)
-            for trial in (here, *done):
-                if trial is not self.best:
-                    self._tangent.update(trial.scores, trial.energy)
+            others = [(trial.scores, trial.energy) for trial in (here, *done) if trial is not self.best]
+            self._tangent.update(others, damping=NOISE / 2)
             if self.best is not trials[0] and length < NOISE:
                 return True
             if self.best is not trials[0]:
                 self._radius = length * (SHORT_STEP**2 if self.best is here else 1.5 * SHORT_STEP)
         return False
 
-    def _optimum(self, radius: float) -> np.ndarray:
+    def _optimum(self, radius: np.ndarray | float) -> np.ndarray:
         """The tangent's, within the bounds and this distance of the best run."""
         from scipy.optimize import lsq_linear
 
@@ -135,7 +144,12 @@ class Search(Generic[T]):
         return slopes @ slopes.T + np.eye(len(scores)), slopes @ here + scores
 
     def _errors(self) -> np.ndarray:
-        return np.sqrt(np.diag(np.linalg.inv(self._normal_equations(self.best.scores, cautious=True)[0])))
+        prior = np.eye(len(self._priors))
+        data = self._normal_equations(self.best.scores, cautious=True)[0] - prior
+        sizes = np.sqrt(np.diag(data).clip(min=1e-12))
+        strengths, axes = np.linalg.eigh(data / np.outer(sizes, sizes))
+        sure = (axes * (strengths - SLOPE_ERROR**2).clip(min=0)) @ axes.T * np.outer(sizes, sizes)
+        return np.sqrt(np.diag(np.linalg.inv(sure + prior)))
 
     def _inward(self, scores: np.ndarray, length: float) -> np.ndarray:
         """For each parameter, a step that stays within its bounds."""
@@ -144,7 +158,3 @@ class Search(Generic[T]):
 
     def _cost(self, scores: np.ndarray, energy: np.ndarray) -> float:
         return self._misfit.cost(energy) + float(scores @ scores)
-
-    def _spend(self, proposals: list[Proposal[T]]) -> list[Trial[T] | None]:
-        self._left -= len(proposals)
-        return self._simulate(proposals) if proposals else []

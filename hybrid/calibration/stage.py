@@ -50,7 +50,7 @@ class Calibration(Check):
         return {"before": self.before, "after": self.after}
 
     def driven_model(self, site: Site) -> DrivenModel:
-        return DrivenModel(site.fitted_model, self.survey, site.days, self.wiring)
+        return DrivenModel(site.fitted_model, self.survey, site.conditions, self.wiring)
 
 
 def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
@@ -66,7 +66,7 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
         setback_k={"heating": settings.hvac.heating_setback_k, "cooling": settings.hvac.cooling_setback_k},
         ventilation="full" if settings.hvac.ventilation == "full" else "in_use",
     )
-    plain = DrivenModel(site.fitted_model, survey, site.days, wiring)
+    plain = DrivenModel(site.fitted_model, survey, site.conditions, wiring)
     own = checked.before[["lighting_kwh", "equipment_kwh"]].assign(
         hvac_in_use=plain.own_plant_hours(), occupancy=survey.share("occupancy")
     )
@@ -83,7 +83,7 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     batch.progress(LABEL, trials.count, trials.count)
 
     wiring, loaded, output = best.run.wiring, best.run.loaded, best.run.output
-    model, after = DrivenModel(site.fitted_model, survey, site.days, wiring), end_uses(output.hourly, site.hours)
+    model, after = DrivenModel(site.fitted_model, survey, site.conditions, wiring), end_uses(output.hourly, site.hours)
     if wiring.tuning.get("unused_area_ventilation", 0) > 0.5:
         wiring = replace(wiring, ventilation="full")
     notes = loads.notes(loaded) + lag_notes(site.readings, after, survey.schedules["dst"])
@@ -113,17 +113,12 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
 
 
 def _fit(trials: Trials, uses: pd.DataFrame, misfit: Misfit) -> tuple[Trial[Run], dict[str, Estimate]]:
-    """Recovered loads change the plant's use, which changes them. So the search begins and ends by settling them."""
-    settling = int(bool(trials.loads.recovered))
-    searching = trials.priors and misfit.channels and trials.budget > 2 + 2 * settling
-    best = trials.one(np.zeros(len(trials.priors)), uses[USES].to_numpy())
-    estimates = {prior.name: prior.estimate(0, 1) for prior in trials.priors}
-    if searching:
-        best = trials.one(best.scores, best.energy) if settling else best
-        search = Search(trials.priors, misfit, best, trials.many, trials.budget - trials.count - settling)
-        search.run()
-        best, estimates = search.best, search.estimates()
-    return trials.one(best.scores, best.energy) if settling and trials.count < trials.budget else best, estimates
+    start = trials.one(np.zeros(len(trials.priors)), uses[USES].to_numpy())
+    if not (trials.priors and misfit.channels and trials.left > 1):
+        return trials.settled(start), {prior.name: prior.estimate(0, 1) for prior in trials.priors}
+    search = Search(trials.priors, misfit, trials.settled(start), trials)
+    search.run()
+    return trials.settled(search.best), search.estimates()
 
 
 def _model_notes(model: DrivenModel, severe: list[str], setback_k: dict[str, float]) -> list[Note]:

@@ -20,7 +20,7 @@ class Tangent:
     def __init__(self, priors: Sequence[Prior], scores: np.ndarray, energy: np.ndarray) -> None:
         self._priors = priors
         self._slopes = np.zeros((len(priors), *energy.shape))
-        self._learnt = np.zeros(len(priors), dtype=bool)
+        self._simulated = np.array([not is_known(prior) for prior in priors])
         for number, prior in enumerate(priors):
             if prior.name == "base_load":
                 self._slopes[number, :, USES.index("other_electricity_kwh")] = 1
@@ -34,23 +34,21 @@ class Tangent:
         values = self._values_at(scores)
         return self._linear(values).clip(min=0) * self._factors(values)
 
-    def set_slope(self, number: int, scores: np.ndarray, energy: np.ndarray) -> None:
-        """From a run that differs in this parameter alone."""
-        values = self._values_at(scores)
-        self._slopes[number] = (energy / self._factors(values) - self._energy) / (values - self._values)[number]
-        self._learnt[number] = True
+    def update(self, runs: Sequence[tuple[np.ndarray, np.ndarray]], *, damping: float) -> None:
+        """The least change to the slopes with which they pass through these runs: Broyden's update, for several.
 
-    def update(self, scores: np.ndarray, energy: np.ndarray) -> None:
-        """Broyden's update: the least change to the slopes with which they pass through one more run."""
-        values = self._values_at(scores)
-        step = values - self._values
+        Steps shorter than `damping` count for little.
+        """
+        if not runs:
+            return
+        values = np.array([self._values_at(scores) for scores, _ in runs])
         sizes = np.array(
             [prior.spread * (value if prior.is_factor else 1) for prior, value in self._with(self._values)]
         )
-        weights = self._learnt * step / sizes**2
-        if weights @ step > 0.1:  # A shorter step shows only the engine's noise.
-            miss = energy / self._factors(values) - self._linear(values)
-            self._slopes += np.multiply.outer(weights / (weights @ step), miss)
+        steps = self._simulated * (values - self._values) / sizes
+        misses = [energy / self._factors(at) - self._linear(at) for at, (_, energy) in zip(values, runs, strict=True)]
+        weights = np.linalg.solve(steps @ steps.T + damping**2 * np.eye(len(runs)), steps) / sizes
+        self._slopes += np.tensordot(weights.T, misses, 1)
 
     def _linear(self, values: np.ndarray) -> np.ndarray:
         return self._energy + np.tensordot(values - self._values, self._slopes, 1)

@@ -10,7 +10,7 @@ from hybrid.building.outputs import split_uses
 from hybrid.calibration.loads import Loaded, Loads
 from hybrid.calibration.misfit import USES
 from hybrid.calibration.priors import Prior
-from hybrid.calibration.search import Proposal, Trial
+from hybrid.calibration.search import Trial
 from hybrid.errors import SimulationError
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
@@ -38,22 +38,25 @@ class Trials:
     count: int = 0
     failed: int = 0
 
-    def one(self, scores: np.ndarray, expected: np.ndarray) -> Trial[Run]:
-        """A run that has to succeed."""
-        (result,) = self._run([(scores, self._settle(scores, expected))])
+    @property
+    def left(self) -> int:
+        """One run is kept back, to settle recovered loads at the end."""
+        return self.budget - self.count - bool(self.loads.recovered)
+
+    def one(self, scores: np.ndarray, energy: np.ndarray) -> Trial[Run]:
+        """A run that has to succeed, with the loads that go with this energy of the plant."""
+        (result,) = self._run([(scores, self._settle(scores, energy))])
         if isinstance(result, str):
             raise SimulationError(result)
         return result
 
-    def many(self, proposals: list[Proposal[Run]]) -> list[Trial[Run] | None]:
-        def loaded(proposal: Proposal[Run]) -> Loaded:
-            if proposal.expected is None and self.loads.recovered:
-                return proposal.near.run.loaded
-            return self._settle(
-                proposal.scores, proposal.near.energy if proposal.expected is None else proposal.expected
-            )
+    def settled(self, trial: Trial[Run]) -> Trial[Run]:
+        """Recovered loads change the plant's energy, which changes them in turn."""
+        return self.one(trial.scores, trial.energy) if self.loads.recovered and self.count < self.budget else trial
 
-        results = self._run([(proposal.scores, loaded(proposal)) for proposal in proposals])
+    def many(self, points: list[np.ndarray], near: Trial[Run]) -> list[Trial[Run] | None]:
+        recovered = self.loads.recovered
+        results = self._run([(at, near.run.loaded if recovered else self._settle(at, near.energy)) for at in points])
         self.failed += sum(isinstance(result, str) for result in results)
         return [None if isinstance(result, str) else result for result in results]
 
@@ -67,7 +70,7 @@ class Trials:
     def _run(self, points: list[tuple[np.ndarray, Loaded]]) -> list[Trial[Run] | str]:
         site, first = self.site, self.count + 1
         wirings = [replace(self.wiring, installed_kw=each.installed_kw, tuning=self._tuning(at)) for at, each in points]
-        models = (DrivenModel(site.fitted_model, self.loads.survey, site.days, wiring) for wiring in wirings)
+        models = (DrivenModel(site.fitted_model, self.loads.survey, site.conditions, wiring) for wiring in wirings)
         jobs = (
             site.job(f"calibration {first + number}", model.text(points[number][1].operation, detailed=True))
             for number, model in enumerate(models)

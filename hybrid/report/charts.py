@@ -7,6 +7,7 @@ from hybrid.inputs.calendar import WORKING
 from hybrid.report.figures import BLUE, GREEN, GREY, ORANGE, YELLOW, Figure, bar, figure, line
 from hybrid.report.words import capital, name_of
 from hybrid.scenarios.answers import Answer
+from hybrid.surrogate.tuning import Search
 
 
 def weather(actual: pd.Series, typical: pd.Series, unit: str) -> Figure:
@@ -40,6 +41,23 @@ def runs(table: pd.DataFrame, origin: str) -> Figure:
     chart = figure([bar("Other", numbers, other, GREY), *bars], f"{origin} kWh", {"title": {"text": "Run"}}, height=290)
     chart["layout"]["barmode"] = "stack"
     return chart
+
+
+def convergence(searches: dict[str, Search]) -> Figure | None:
+    """Each response's error after every iteration of the swarm, over its error with the untuned settings."""
+    styles = {"hvac": BLUE, "gas": ORANGE, "other": GREY}
+    traces = [
+        line(
+            f"{part.upper() if part == 'hvac' else capital(part)}, plant {state}",
+            100 * pd.Series([search.untuned_cost, *search.costs]) / search.untuned_cost,
+            styles[part],
+            "solid" if state == "on" else "dot",
+        )
+        for key, search in searches.items()
+        if key.endswith(".response") and search.untuned_cost
+        for part, state, _ in [key.split(".")]
+    ]
+    return figure(traces, "RMSE, % of untuned", {"title": {"text": "Iteration"}}) if traces else None
 
 
 def scenario(answer: Answer, usual: pd.DataFrame) -> Figure:

@@ -111,6 +111,7 @@ def setting(value: float, unit: str) -> str:
     return {
         "factor": f"\u00d7{value:.2f}",
         "K": f"{number(value, 1, signed=True)} K",
+        "C": f"{number(value, 1)} °C",
         "kW": f"{number(value, 2)} kW",
     }.get(unit, f"{value:.0%}")
 

@@ -32,7 +32,7 @@ class Keys:
     def from_format_1(self) -> dict[str, str]:
         """For the keys under which a results folder of format 1 holds these stages, the present ones."""
         settings, training = self._settings, self._settings.training
-        if settings.model_fields_set & SINCE_FORMAT_2:
+        if settings.model_fields_set & SINCE_FORMAT_2 or training.learner != "auto":
             return {}
         first = fingerprint("0.1.0", settings.model_dump_json(exclude=LATER | SINCE_FORMAT_2), *self._inputs)
         augment = fingerprint(first, f"AugmentationSettings(levels={settings.augmentation.levels})".encode())

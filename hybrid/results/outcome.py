@@ -85,6 +85,7 @@ class Outcome(Comparison):
         if self.training:
             summary["training"] = {
                 "left_out": self.training.left_out,
+                "searches": {key: asdict(search) for key, search in self.training.searches.items() if search.costs},
                 "validation": {
                     rows: {target: asdict(errors) for target, errors in targets.items()}
                     for rows, targets in self.training.validation.items()

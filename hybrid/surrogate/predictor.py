@@ -1,11 +1,11 @@
 """The trained predictor, and its stored form: plain arrays and JSON.
 
 Lighting and equipment are known exactly. Each other part of the energy is the model's response, learnt
-from simulated hours, brought to the meters by a ratio and a learnt gap.
+from simulated hours, brought to the meters by a ratio, a learnt gap and the drift of nearby days.
 """
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Self
 
@@ -15,8 +15,10 @@ import pandas as pd
 from hybrid.errors import InputError
 from hybrid.surrogate.features import features
 from hybrid.surrogate.svr import Svr
+from hybrid.surrogate.trees import Trees
+from hybrid.surrogate.tuning import total
 
-FORMAT = 1
+FORMAT = 2
 PARTS = ("hvac", "other", "gas")
 """`other` is the electricity that is not lighting, equipment or HVAC."""
 STATES = ("off", "on")
@@ -36,12 +38,14 @@ def knot_weights(x: pd.DataFrame) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Predictor:
-    models: dict[str, Svr]
-    """`<part>.<state>.response`, `<part>.<state>.gap` where metered, and `HISTORY`."""
+    models: dict[str, list[Svr | Trees]]
+    """`<part>.<state>.response`, `<part>.<state>.gap` where metered, and `HISTORY`. Each list adds up."""
     ratios: dict[str, list[float]]
     """For `<part>.<state>`, meter over model at each of `RATIO_KNOTS_C`."""
     ranges: dict[str, list[float]]
     """The lowest and highest value of each driver in training."""
+    drift: dict[str, pd.Series] = field(default_factory=dict)
+    """For each metered part, a correction by hour of the study's period."""
 
     def predict(self, hours: pd.DataFrame) -> pd.DataFrame:
         """Hourly energy from consecutive hours of operation and conditions."""
@@ -49,6 +53,9 @@ class Predictor:
 
     def energy(self, hours: pd.DataFrame, x: pd.DataFrame, *, corrected: bool = True) -> pd.DataFrame:
         parts = {part: self.part(part, x, corrected=corrected) for part in PARTS}
+        for part, drift in self.drift.items() if corrected else ():
+            kwh = parts[part] + drift.reindex(hours.index, fill_value=0)
+            parts[part] = kwh if part == "other" else kwh.clip(lower=0)
         lighting, equipment = hours["lighting_kwh"], hours["equipment_kwh"]
         return pd.DataFrame(
             {
@@ -66,10 +73,10 @@ class Predictor:
         kwh = np.zeros(len(x))
         for state, rows in plant_states(x).items():
             key, values = f"{part}.{state}", x[rows].to_numpy()
-            response = self.models[f"{key}.response"].predict(values).clip(min=0)
+            response = total(self.models[f"{key}.response"], values).clip(min=0)
             if corrected and key in self.ratios:
                 response *= knot_weights(x[rows]) @ self.ratios[key]
-                response += self.models[f"{key}.gap"].predict(values)
+                response += total(self.models[f"{key}.gap"], values)
             kwh[rows] = response
         # Sub-meters that overlap, or assumed loads that are too high, make the remainder negative.
         return pd.Series(kwh if part == "other" else kwh.clip(min=0), x.index)
@@ -78,20 +85,35 @@ class Predictor:
         """Electricity from an SVR that saw the readings alone; None if electricity is not metered."""
         if HISTORY not in self.models:
             return None
-        return pd.Series(self.models[HISTORY].predict(features(hours).to_numpy()), hours.index).clip(lower=0)
+        return pd.Series(total(self.models[HISTORY], features(hours).to_numpy()), hours.index).clip(lower=0)
 
     def save(self, path: Path) -> None:
         """Write `path`.json and `path`.npz."""
         head = {"format": FORMAT, "models": list(self.models), "ratios": self.ratios, "ranges": self.ranges}
+        head["drift"] = {part: kwh.index[0].isoformat() for part, kwh in self.drift.items()}
         path.with_suffix(".json").write_text(json.dumps(head, indent=1), encoding="utf-8")
-        arrays = {f"{key}.{name}": array for key, model in self.models.items() for name, array in vars(model).items()}
-        np.savez(path.with_suffix(".npz"), allow_pickle=False, **arrays)
+        arrays = {f"{part}.drift": kwh.to_numpy() for part, kwh in self.drift.items()}
+        for key, models in self.models.items():
+            arrays |= {f"{key}.{each.name}": getattr(model, each.name) for model in models for each in fields(model)}
+        np.savez_compressed(path.with_suffix(".npz"), allow_pickle=False, **arrays)
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        """Format 1 is format 2 without trees and drift."""
         head = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
-        if head["format"] != FORMAT:
+        if head["format"] not in range(1, FORMAT + 1):
             raise InputError(f"{path}: format {head['format']} is not one that this release reads. Upgrade hybrid.")
         with np.load(path.with_suffix(".npz"), allow_pickle=False) as arrays:
-            models = {key: Svr(*(arrays[f"{key}.{field.name}"] for field in fields(Svr))) for key in head["models"]}
-        return cls(models, head["ratios"], head["ranges"])
+            models = {
+                key: [
+                    kind(*(arrays[f"{key}.{each.name}"] for each in fields(kind)))
+                    for kind in (Svr, Trees)
+                    if f"{key}.{fields(kind)[0].name}" in arrays
+                ]
+                for key in head["models"]
+            }
+            drift = {
+                part: pd.Series(kwh := arrays[f"{part}.drift"], pd.date_range(start, periods=len(kwh), freq="h"))
+                for part, start in head.get("drift", {}).items()
+            }
+        return cls(models, head["ratios"], head["ranges"], drift)

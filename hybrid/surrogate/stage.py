@@ -1,6 +1,6 @@
 """The training stage: tune, validate on what was left out, then fit to everything."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -8,15 +8,18 @@ import numpy as np
 import pandas as pd
 
 from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL
+from hybrid.augmentation.quick import PREFIX as QUICK
 from hybrid.drivers import DRIVERS, rest_of_electricity
 from hybrid.events import Progress, silent
 from hybrid.held_out import HELD_OUT, TUNING
 from hybrid.metrics import Errors, errors
 from hybrid.study import TrainingSettings
+from hybrid.surrogate.drift import fit_drift
 from hybrid.surrogate.features import LEVEL_GROUPS, features
 from hybrid.surrogate.predictor import HISTORY, PARTS, STATES, Predictor, knot_weights, plant_states
 from hybrid.surrogate.svr import Svr
-from hybrid.surrogate.tuning import Learner, Search
+from hybrid.surrogate.trees import Trees
+from hybrid.surrogate.tuning import Learner, Search, total
 
 TARGETS = ("electricity", "hvac", "gas")
 RATIO_PRIOR_HOURS = 12
@@ -35,13 +38,18 @@ class Training:
     searches: dict[str, Search]
 
 
-def train(dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress = silent) -> Training:
+def train(
+    dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress = silent, recovered: Sequence[str] = ()
+) -> Training:
+    """`recovered` are the columns of loads that calibration took from the main meter."""
     real = dataset["source"] == REAL
     left_out, tuning_runs = _split_runs(dataset["run"][~real].unique().tolist(), settings.seed)
     held_out, unseen = dataset["fold"] == HELD_OUT, dataset["run"].isin(left_out)
-    steps, total = count(1), 2 * (2 * len(PARTS) + 1)
-    progress("Training", 0, total)
-    trainer = _Trainer(dataset, settings, tuning_runs, lambda: progress("Training", next(steps), total))
+    steps, count_of_steps = count(1), 2 * (2 * len(PARTS) + 1)
+    progress("Training", 0, count_of_steps)
+    trainer = _Trainer(
+        dataset, settings, tuning_runs, lambda: progress("Training", next(steps), count_of_steps), recovered
+    )
     trial = trainer.fit(~held_out & ~unseen)
 
     rows, x = dataset[held_out], trainer.x[held_out]
@@ -49,13 +57,14 @@ def train(dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress 
     response = trial.energy(rows[simulated], x[simulated], corrected=False)
     # A bill spread over its hours is no hourly reading, so it validates nothing.
     metered = rows["run"] == METERED_RUN
-    predicted = trial.energy(rows[metered], x[metered])
+    usual = trial.predict(trainer.usual)
+    predicted = usual.loc[rows["timestamp"][metered]].set_axis(rows.index[metered])
     validation = {
         "combinations": _errors(dataset[held_out & unseen], response),
         "readings": _errors(rows[metered], predicted),
     }
     if HISTORY in trial.models:
-        alone = trial.models[HISTORY].predict(x.loc[predicted.index].to_numpy())
+        alone = total(trial.models[HISTORY], x.loc[predicted.index].to_numpy())
         validation["history_only"] = _errors(rows, pd.DataFrame({"electricity_kwh": alone}, predicted.index))
     response_error = _response_error(rows[simulated], response)
     return Training(trainer.fit(pd.Series(True, dataset.index)), validation, left_out, response_error, trainer.searches)
@@ -64,8 +73,11 @@ def train(dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress 
 def _split_runs(runs: list[str], seed: int) -> tuple[list[str], list[str]]:
     """Combinations to validate on, and others to tune on.
 
-    The lowest and the highest combination tune, which rewards settings that extrapolate.
+    The lowest and the highest combination tune, which rewards settings that extrapolate. Quick runs are too few to
+    spare any for tuning, and each has all levels.
     """
+    if quick := [run for run in runs if run.startswith(QUICK)]:
+        return quick[-1:], []
     lowest, *middle, highest = (run for run in runs if run != CALIBRATED_RUN)
     shuffled = np.random.default_rng(seed).permutation(middle).tolist()
     size = max(1, len(runs) // 6)
@@ -80,6 +92,7 @@ class _Trainer:
     settings: TrainingSettings
     tuning_runs: list[str]
     step_done: Callable[[], None]
+    recovered: Sequence[str] = ()
     searches: dict[str, Search] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -88,6 +101,7 @@ class _Trainer:
         simulated = pd.concat([features(run) for _, run in runs])
         # The readings have gaps. The calibrated run has the same drivers for every hour.
         calibrated = runs.get_group(CALIBRATED_RUN)
+        self.usual = calibrated.set_index("timestamp")
         same_hour = pd.Series(calibrated.index, calibrated["timestamp"])[self.dataset["timestamp"][self.real]]
         self.x = pd.concat([simulated.loc[same_hour].set_axis(self.dataset.index[self.real]), simulated]).sort_index()
 
@@ -100,12 +114,15 @@ class _Trainer:
         for part in PARTS:
             self._fit_response(predictor, part, targets[part][rows & ~self.real])
             self.step_done()
-        for part in PARTS:
+        # The remainder comes last, as it takes up what is left of HVAC where that is not metered.
+        for part in ("hvac", "gas", "other"):
             metered = targets[part][real]
             if part == "other":
-                hvac = data["hvac_kwh"][real].fillna(predictor.part("hvac", self.x[real], corrected=True))
+                modelled = predictor.predict(self.usual)["hvac_kwh"][data["timestamp"][real]]
+                hvac = data["hvac_kwh"][real].fillna(modelled.set_axis(metered.index))
                 metered = (rest[real] - hvac).mask(data["filled"][real])
             self._fit_gap(predictor, part, metered.dropna())
+            self._fit_drift(predictor, part, metered[data["run"][real] == METERED_RUN].dropna())
             self.step_done()
         if len(electricity := data["electricity_kwh"][real & (data["run"] == METERED_RUN)].dropna()):
             predictor.models[HISTORY] = self._learn(HISTORY, Learner(settings=self.settings, trend=False), electricity)
@@ -148,12 +165,26 @@ class _Trainer:
                 f"{key}.gap", learner, y[rows] - modelled[rows] * (weights @ ratios)
             )
 
-    def _learn(self, key: str, learner: Learner, y: pd.Series) -> Svr:
+    def _fit_drift(self, predictor: Predictor, part: str, y: pd.Series) -> None:
+        if y.empty:
+            return
+        usual, x = self.usual, features(self.usual)
+        modelled = predictor.part(part, x, corrected=True)
+        loads = usual[list(self.recovered) if part == "other" else []].sum(axis=1)
+        seasonal = loads - loads.groupby([usual["day_type"], usual["hour"]]).transform("mean")
+        errors = y.set_axis(self.dataset["timestamp"][y.index]).reindex(usual.index) - modelled
+        seen = x.filter(regex=r"^(temperature|sun\.now|time)").assign(expected=modelled + loads)
+        drift = fit_drift(errors, usual["day_type"], seen.to_numpy(), seasonal.to_numpy())
+        predictor.drift[part] = pd.Series(drift, usual.index)
+
+    def _learn(self, key: str, learner: Learner, y: pd.Series) -> list[Svr | Trees]:
         x, data = self.x.loc[y.index], self.dataset.loc[y.index, ["source", "run", "fold"]]
         if key not in self.searches:
             week, run, real = data["fold"] == TUNING, data["run"].isin(self.tuning_runs), data["source"] == REAL
-            self.searches[key] = learner.search(x, y, fitting=~week & ~run, tuning=week & (run | real))
-        return learner.fit(x, y, self.searches[key].position)
+            self.searches[key] = learner.search(
+                x, y, fitting=~week & ~run, tuning=week & (run | real | (not self.tuning_runs))
+            )
+        return learner.fit(x, y, self.searches[key])
 
 
 def _errors(true: pd.DataFrame, predicted: pd.DataFrame) -> dict[str, Errors]:

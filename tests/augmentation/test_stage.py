@@ -17,7 +17,7 @@ def runs(request, outcome, tmp_path_factory):
     study = tmp_path_factory.mktemp("office")
     hybrid.init(study, model=request.param, weather="tmy3:Chicago", meters=meters, timezone="America/Chicago")
     with (study / "study.toml").open("a") as file:
-        file.write("[period]\nstart = 2018-05-01\nend = 2018-06-27\n")
+        file.write("[period]\nstart = 2018-05-01\nend = 2018-06-27\n[calibration]\nsimulations = 2\n")
     return hybrid.augment(study).runs
 
 
@@ -54,3 +54,13 @@ def test_closures_do_not_pull_the_typical_day_down(seed):
     attendance = np.repeat(rng.normal(1, 0.08, 365) * (rng.random(365) > 0.2), 24)
     day = typical_working_day(0.1 + 0.5 * days["hour"].between(8, 17) * attendance, days)
     assert day[[3, 12]].tolist() == pytest.approx([0.1, 0.6], abs=0.01)
+
+
+def test_quick_runs_predict_the_combinations_and_say_so(finished_study, outcome):
+    quick = hybrid.run(finished_study, quick=True)
+    assert quick.augmentation.dataset.query("source == 'simulated'")["run"].nunique() == 5
+    predicted, simulated = (each.augmentation.runs["electricity_kwh"] for each in (quick, outcome))
+    assert predicted.tolist() == pytest.approx(simulated.tolist(), rel=0.03)
+    assert quick.summary()["augmentation"]["predicted"]
+    assert "predicted, not simulated" in quick.report.read_text("utf-8")
+    assert hybrid.predict(finished_study, progress=lambda *_: pytest.fail("work was redone")).equals(quick.usual)

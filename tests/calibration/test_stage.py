@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 import hybrid
+from hybrid.building.loading import load
+from hybrid.held_out import HELD_OUT
 
 
 def keep_columns(study, *columns):
@@ -69,13 +71,95 @@ def test_a_meter_that_the_model_lacks_is_an_error_that_lists_those_it_has(new_st
         hybrid.calibrate(new_study)
 
 
-def test_unmetered_loads_keep_their_share_of_the_main_meter_whatever_the_models_size(new_study, outcome):
-    path = new_study / "calibration/simulated_meters.csv"
-    before = outcome.calibration.before
-    (before[["electricity_kwh"]] / 4).to_csv(path)
+def test_loads_are_recovered_from_the_main_meter_and_the_held_out_weeks_shape_nothing(new_study, outcome):
+    keep_columns(new_study, "electricity_kwh")
     calibration = hybrid.calibrate(new_study)
-    assert calibration.wiring.installed_kw == pytest.approx({"lighting": 14.4 / 4, "equipment": 20.8 / 4})
-    assert calibration.after["lighting_kwh"].sum() == pytest.approx(before["lighting_kwh"].sum() / 4, rel=0.03)
+    true, found = (
+        each.operation[["lighting_kwh", "equipment_kwh"]].sum(axis=1) for each in (outcome.calibration, calibration)
+    )
+    assert found.sum() == pytest.approx(true.sum(), rel=0.25)
+    assert found.corr(true) > 0.9
+    assert calibration.meters["electricity"].held_out["hourly"].passes
+    assert "its split between them is the model's" in (new_study / "results/report.html").read_text("utf-8").replace(
+        "&#39;", "'"
+    )
+
+    readings = calibration.readings
+    readings.mask(calibration.folds == HELD_OUT, 2 * readings, axis=0).to_csv(
+        new_study / "calibration/simulated_meters.csv"
+    )
+    assert hybrid.calibrate(new_study).after.to_numpy() == pytest.approx(calibration.after.to_numpy())
+
+
+def test_the_parameters_of_the_building_that_made_the_readings_are_found(outcome):
+    calibration = outcome.calibration
+    found = calibration.parameters
+    assert calibration.simulations <= 40
+    assert found["cooling_efficiency"].value == pytest.approx(0.96, rel=0.05)
+    assert found["hot_water"].value == pytest.approx(1.03, rel=0.02)
+    assert all(each.bounds[0] <= each.low <= each.value <= each.high <= each.bounds[1] for each in found.values())
+    assert (found["hot_water"].status, found["pump_power"].status) == ("fitted", "undetermined")
+    chiller = next(load(outcome.report.with_name("calibrated.idf")).objects("Chiller:Electric:EIR"))
+    assert chiller.Reference_COP == pytest.approx(3.2 * found["cooling_efficiency"].value)
+
+
+def test_a_study_can_fix_and_bound_parameters_and_the_budget_holds(new_study):
+    study = new_study / "study.toml"
+    stated = (
+        "simulations = 9\n[parameters]\ninfiltration = 1.25\nheating_setpoint = 0\ncooling_efficiency = { low = 1.4 }\n"
+    )
+    study.write_text(
+        study.read_text().replace("simulations = 3\n", stated + "exterior_lighting = { prior = 0.4, high = 0.5 }")
+    )
+    calibration = hybrid.calibrate(new_study)
+    found = calibration.parameters
+    assert calibration.simulations <= 9
+    assert (found["infiltration"].value, found["infiltration"].status) == (1.25, "fixed")
+    assert (found["exterior_lighting"].value, found["exterior_lighting"].status) == (0.5, "on_bound")
+    assert found["cooling_efficiency"].value >= 1.4
+    assert (0.2, 0.25) in [(edit.before, edit.after) for edit in calibration.edits]
+
+
+@pytest.mark.parametrize(
+    ("stated", "message"),
+    [
+        ("infiltraton = 1", 'Did you mean "infiltration"'),
+        ("infiltration = -1", "must be from"),
+        ("infiltration = { fixed = 1, low = 0.5 }", "takes no prior"),
+        ("infiltration = { prior = 9 }", "low <= prior <= high"),
+        ("heat_pump_efficiency = 1.1", "does not apply"),
+        ("heating_setpoint = 4", "above the cooling set point"),
+    ],
+)
+def test_impossible_parameters_are_refused(new_study, stated, message):
+    with (new_study / "study.toml").open("a") as study:
+        study.write(f"[parameters]\n{stated}\n")
+    with pytest.raises(hybrid.InputError, match=message):
+        hybrid.calibrate(new_study)
+
+
+def test_readings_from_a_stated_day_on_are_held_out(new_study):
+    with (new_study / "study.toml").open("a") as study:
+        study.write("held_out_from = 2018-06-23\n")
+    assert hybrid.calibrate(new_study).meters["gas"].held_out["hourly"].n == 10 * 24
+
+
+def test_check_judges_every_meter_in_one_run_and_says_where_it_fails(new_study):
+    checked = hybrid.check(new_study)
+    assert (checked.passes, checked.simulations) == (False, 1)
+    assert list(checked.meters["lighting"].checks) == ["hourly", "monthly"]
+    daytime = next(each for each in checked.findings if (each.meter, each.where) == ("lighting", "daytime"))
+    assert daytime.simulated_kw == pytest.approx(0.9 * 14.4)
+    assert "The model as it stands does not meet" in (new_study / "results/report.html").read_text("utf-8")
+
+
+def test_a_calibrated_model_passes_its_check_and_the_studys_results_stay(finished_study):
+    results = finished_study / "results"
+    before = {name: (results / name).read_bytes() for name in ("report.html", "predictor.npz")}
+    shutil.copy(results / "calibrated.idf", finished_study / "idf_templates/fan_coil_office.idf")
+    assert hybrid.check(finished_study).passes
+    assert {name: (results / name).read_bytes() for name in before} == before
+    assert "The model as it stands meets" in (results / "check.html").read_text("utf-8")
 
 
 def test_a_calibrated_model_is_not_set_back_a_second_time(new_study, outcome):

@@ -88,3 +88,9 @@ def test_meters_says_how_a_file_was_read_and_can_write_it_to_standard_output(tmp
 def test_weather_writes_an_epw(tmp_path):
     assert "8,760 hours" in cli("weather", "tmy3:Miami", "--epw", tmp_path / "w.epw").stdout
     assert len((tmp_path / "w.epw").read_text().splitlines()) == 8768
+
+
+def test_check_exits_with_1_when_the_model_does_not_pass(new_study):
+    result = cli("check", new_study)
+    assert result.exit_code == 1
+    assert "That usually means" in result.stdout

@@ -1,3 +1,4 @@
+import hashlib
 import html
 import json
 import re
@@ -34,6 +35,10 @@ def test_the_rendered_figures_match_a_hand_calculation(outcome):
     change = (scenario - usual)["electricity_kwh"].sum()
     assert {row[0]: row[3] for row in table(page, "scenarios")}["Full use"] == f"{change:+,.0f}"
     assert len(table(page, "runs")) == 27
+    assert {row[0]: row[1] for row in table(page, "uses")}["Lighting"] == f"{simulated['lighting_kwh'].sum():,.0f}"
+    digest = hashlib.sha256((folder / "results/calibrated.idf").read_bytes()).hexdigest()
+    assert ["calibrated.idf", digest] in table(page, "files")
+    assert len(table(page, "parameters")) == len(outcome.calibration.parameters)
     assert table(page, "gaps")[0][3:] == [f"{n:,}", "30", "30"]
 
 

@@ -28,7 +28,7 @@ def test_an_earlier_stage_alone_leaves_later_results_that_still_hold(finished_st
 
 def test_results_of_other_inputs_are_not_left_beside_new_ones(finished_study):
     with (finished_study / "study.toml").open("a") as study:
-        study.write("[installed]\nlighting_kw = 20\n")
+        study.write("[calibration]\nsimulations = 3\n")
     hybrid.calibrate(finished_study)
     assert "scenarios" not in json.loads((finished_study / "results/summary.json").read_text())
     assert not (finished_study / "results/predictor.npz").exists()
@@ -63,7 +63,8 @@ def test_results_of_a_newer_release_are_not_overwritten(finished_study):
 
 def test_the_summary_has_the_documented_keys(outcome):
     summary = json.loads((outcome.report.parent / "summary.json").read_text())
-    assert (summary["format"], summary["calibration"]["simulations"]) == (1, 3)
+    assert (summary["format"], summary["calibration"]["simulations"]) == (1, outcome.calibration.simulations)
+    assert set(summary["calibration"]["parameters"]["infiltration"]) >= {"value", "low", "high"}
     for phase, resolution in [("before", "hourly"), ("after", "monthly"), ("held_out", "hourly")]:
         assert set(summary["calibration"]["meters"]["gas"][phase][resolution]) == {"nmbe", "cv_rmse", "n", "passes"}
     assert set(summary["augmentation"]["runs"][0]) >= {"lighting", "equipment", "hvac", "electricity_kwh", "hvac_kwh"}

@@ -2,11 +2,13 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.kernel_approximation import Nystroem
 from sklearn.svm import LinearSVR
 
 from hybrid.held_out import HELD_OUT
+from hybrid.surrogate.drift import fit_drift
 from hybrid.surrogate.stage import _split_runs, _Trainer, train
 from hybrid.surrogate.svr import fit_svr
 
@@ -69,3 +71,20 @@ def test_held_out_errors_are_small_and_below_those_of_history_alone(outcome):
     errors = {case: targets["electricity"].mre for case, targets in outcome.training.validation.items()}
     assert errors["combinations"] < 6
     assert errors["readings"] < min(7, errors["history_only"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_streak_is_carried_across_a_missing_week_and_fades_beyond_the_readings(seed):
+    day = np.arange(300 * 24) // 24
+    true = 5.0 * ((day >= 60) & (day < 200))
+    errors = pd.Series(true + np.random.default_rng(seed).normal(0, 2, len(day))).mask((day // 7 == 15) | (day >= 200))
+    drift = fit_drift(errors, pd.Series("Working day", errors.index), np.zeros((len(day), 1)), np.zeros(len(day)))
+    assert drift[day // 7 == 15].mean() == pytest.approx(5, abs=1)
+    assert np.abs(drift[day > 260]).max() < 0.01
+
+
+def test_the_swarm_beats_the_untuned_settings_and_validation_chooses_the_learner(outcome):
+    search = outcome.training.searches["hvac.on.response"]
+    assert search.costs == sorted(search.costs, reverse=True)
+    assert search.costs[-1] < search.untuned_cost
+    assert search.learner_costs[search.learner] <= min(search.learner_costs.values()) / 0.9
