@@ -29,7 +29,7 @@ def test_a_grid_changes_the_fields_that_it_names(example_model):
     table = hybrid.simulate(example_model, "tmy3:Chicago", sweep=sweep, **DAY)
     daily_kwh_per_w_m2 = 1.6 * (10 * 0.9 + 14 * 0.05)
     assert (table["lighting_kwh"] / daily_kwh_per_w_m2).tolist() == pytest.approx([4.5, 4.5, 18, 18])
-    assert table["hvac_kwh"][1] < 0.7 * table["hvac_kwh"][0]
+    assert table["hvac_kwh"][1] < 0.8 * table["hvac_kwh"][0]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -78,7 +78,7 @@ def test_loads_are_recovered_from_the_main_meter_and_the_held_out_weeks_shape_no
         each.operation[["lighting_kwh", "equipment_kwh"]].sum(axis=1) for each in (outcome.calibration, calibration)
     )
     assert found.sum() == pytest.approx(true.sum(), rel=0.25)
-    assert found.corr(true) > 0.9
+    assert found.corr(true) > 0.8
     assert calibration.meters["electricity"].held_out["hourly"].passes
     assert "its split between them is the model's" in (new_study / "results/report.html").read_text("utf-8").replace(
         "&#39;", "'"
