@@ -8,7 +8,7 @@ from hybrid.errors import HybridError, HybridWarning, InputError, SimulationErro
 if TYPE_CHECKING:
     from hybrid.batches import run_cache, simulate
     from hybrid.files import meters, weather
-    from hybrid.pipeline import augment, calibrate, check, predict, run, train
+    from hybrid.pipeline import answer, augment, calibrate, check, predict, run, train
     from hybrid.scaffold import init
     from hybrid.scenarios.files import Scenario
 
@@ -19,6 +19,7 @@ __all__ = [
     "InputError",
     "Scenario",
     "SimulationError",
+    "answer",
     "augment",
     "calibrate",
     "check",
@@ -34,7 +35,7 @@ __all__ = [
 _MODULES = {
     "batches": ("run_cache", "simulate"),
     "files": ("meters", "weather"),
-    "pipeline": ("augment", "calibrate", "check", "predict", "run", "train"),
+    "pipeline": ("answer", "augment", "calibrate", "check", "predict", "run", "train"),
     "scaffold": ("init",),
     "scenarios.files": ("Scenario",),
 }

@@ -1,6 +1,7 @@
 """The Python calls that work on a study."""
 
 import warnings
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from hybrid.events import Note, Progress, silent
 from hybrid.inputs.meters.readings import write_hourly
 from hybrid.inputs.references import Location
 from hybrid.results.outcome import Outcome
+from hybrid.scenarios.answers import Answer
 from hybrid.scenarios.files import Scenario, read_drivers, read_scenario
 from hybrid.stages import working_on
 from hybrid.study import FILE_NAME
@@ -54,12 +56,16 @@ def run(
     study: Location = ".",
     *,
     quick: bool = False,
+    verify: bool = False,
     fresh: bool = False,
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Outcome:
-    """Every stage, then the scenarios in `scenarios/`. `quick` covers the combinations with four runs."""
-    with working_on(study, progress, quick=quick, fresh=fresh, scheduler=scheduler) as work:
+    """Every stage, then the scenarios in `scenarios/`.
+
+    `quick` covers the combinations with four runs. `verify` also simulates the scenarios that the predictor answers.
+    """
+    with working_on(study, progress, quick=quick, verify=verify, fresh=fresh, scheduler=scheduler) as work:
         _ = work.training
         return work.outcome
 
@@ -69,13 +75,15 @@ def predict(
     *,
     scenario: Location | Scenario | None = None,
     drivers: Location | pd.DataFrame | None = None,
+    interval: bool = False,
     csv: Location | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
 ) -> pd.DataFrame:
     """Hourly energy: over the whole period for usual operation or a scenario, or in the hours of `drivers`.
 
-    Drivers with gaps, and operation unlike the training data, raise a `HybridWarning`. `csv` also writes the result.
+    Drivers with gaps, and operation unlike the training data, raise a `HybridWarning`. `interval` adds each hour's
+    90% bounds, and `csv` also writes the result.
     """
     if scenario is not None and drivers is not None:
         raise InputError("Give a scenario or drivers, not both.")
@@ -88,15 +96,32 @@ def predict(
             values, notes = read_drivers(drivers, work.study.settings.timezone, work.calibration.readings.index)
             hourly, unlike = work.forecaster.for_drivers(values)
             notes += unlike
-        elif scenario is not None:
-            answer = work.forecaster.answer(
-                scenario if isinstance(scenario, Scenario) else read_scenario(Path(scenario))
-            )
-            hourly, notes = answer.hourly, answer.notes
-        else:
+        elif scenario is None:
             hourly = work.forecaster.usual
+        else:
+            stated = scenario if isinstance(scenario, Scenario) else read_scenario(Path(scenario))
+            if csv is not None:
+                check_not_input(Path(csv), stated.files)
+            (answer,) = work.forecaster.answers([stated])
+            hourly, notes, bounds = answer.hourly, answer.notes, answer.hourly_interval
+        if interval:
+            hourly = hourly.join(work.forecaster.hourly_interval(hourly) if scenario is None else bounds)
         if csv is not None:
             write_hourly(hourly, Path(csv))
     for note in notes:
         warnings.warn(note.text, HybridWarning, stacklevel=2)
     return hourly
+
+
+def answer(
+    study: Location,
+    scenarios: Sequence[Location | Scenario],
+    *,
+    verify: bool = False,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> list[Answer]:
+    """Energy, cost and carbon with their intervals, for scenarios that need not be in the study's folder."""
+    with working_on(study, progress, scheduler=scheduler) as work:
+        stated = [each if isinstance(each, Scenario) else read_scenario(Path(each)) for each in scenarios]
+        return work.forecaster.answers(stated, verify=verify)

@@ -2,8 +2,10 @@
 
 import datetime as dt
 import hashlib
-from dataclasses import dataclass, fields
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -21,6 +23,7 @@ from hybrid.inputs.calendar import country_of
 from hybrid.inputs.climate import nearby_typical_year, read_weather
 from hybrid.inputs.meters.reading import read_meter_file
 from hybrid.inputs.meters.readings import combine
+from hybrid.inputs.references import locate
 from hybrid.inputs.text import read_bytes
 from hybrid.inputs.weather import Epw, Weather, lay_on, reach, read_epw
 from hybrid.period import choose_period
@@ -74,6 +77,8 @@ class Site(Record):
     curves: list[CurveFit]
     files: dict[str, str]
     notes: list[Note]
+    other_weather: Callable[[str], Weather]
+    """Another EPW or station file, on the same dates."""
 
     def job(self, name: str, model_text: str) -> Job:
         return Job(name, model_text, self.weather.text, len(self.hours), self.model.files, self.model.engine)
@@ -117,7 +122,22 @@ def read_site(study: Study, model: Model | None) -> Site:
     fitted = model.copy() if settings.curves else model
     curves = [fit for entry in settings.curves for fit in fit_curves(fitted, entry, study.path(entry.file))]
     hashes = {name: hashlib.sha256(read_bytes(study.path(name))).hexdigest() for name in study.input_names}
-    return Site(**_fields(record), model=model, fitted_model=fitted, curves=curves, files=hashes, notes=notes)
+
+    def other_weather(name: str) -> Weather:
+        other = read_weather([locate(name, Path())], zone, settings.station, base)
+        reach(other, period.first, period.last)
+        laid = lay_on(other, period.first, period.last, hours.tz)
+        return replace(laid, notes=[note for note in laid.notes if note.name != "weather_of_another_year"])
+
+    return Site(
+        **_fields(record),
+        other_weather=other_weather,
+        model=model,
+        fitted_model=fitted,
+        curves=curves,
+        files=hashes,
+        notes=notes,
+    )
 
 
 def _fields(record: Record) -> dict[str, Any]:

@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from hybrid import __version__
+from hybrid.accounts import Accounts
 from hybrid.augmentation import stage as augmentation
 from hybrid.augmentation.stage import Augmentation
 from hybrid.building.loading import load
+from hybrid.building.sweep import check_changes
 from hybrid.cache import fingerprint
 from hybrid.calibration import stage as calibration
 from hybrid.calibration.check import Check, check
@@ -22,13 +24,17 @@ from hybrid.errors import InputError, file_errors
 from hybrid.events import Progress
 from hybrid.inputs.meters.readings import write_hourly
 from hybrid.inputs.references import Location
+from hybrid.inputs.text import read_bytes
 from hybrid.report.page import render
 from hybrid.results import records
 from hybrid.results.keys import Keys
 from hybrid.results.outcome import Comparison, Outcome
 from hybrid.results.store import Store
+from hybrid.results.workbook import write_workbook
 from hybrid.scenarios.answers import Forecaster
-from hybrid.scenarios.files import read_scenarios
+from hybrid.scenarios.files import SETPOINTS, read_scenarios
+from hybrid.scenarios.panel import Panel, make_panel
+from hybrid.scenarios.simulated import Simulator
 from hybrid.simulation.batch import Batch
 from hybrid.site_data import Site, read_site
 from hybrid.study import Study, read_study
@@ -40,11 +46,17 @@ T = TypeVar("T")
 
 @contextmanager
 def working_on(
-    folder: Location, progress: Progress, *, quick: bool | None = None, fresh: bool = False, scheduler: str | None
+    folder: Location,
+    progress: Progress,
+    *,
+    quick: bool | None = None,
+    verify: bool | None = None,
+    fresh: bool = False,
+    scheduler: str | None,
 ) -> Iterator["Work"]:
-    """`quick` is None for a command that takes the augmentation as it is stored."""
+    """`quick` and `verify` are None for a command that takes the results as they are stored."""
     with file_errors():
-        work = Work(read_study(Path(folder)), progress, quick, scheduler)
+        work = Work(read_study(Path(folder)), progress, quick, verify, scheduler)
         with work.store.locked(work.keys.from_format_1, fresh=fresh), work.batch:
             yield work
             work.finish()
@@ -53,7 +65,10 @@ def working_on(
 class Work:
     """One command's work on a study. Each stage is found or made when first asked for."""
 
-    def __init__(self, study: Study, progress: Progress, quick: bool | None, scheduler: str | None) -> None:
+    def __init__(
+        self, study: Study, progress: Progress, quick: bool | None, verify: bool | None, scheduler: str | None
+    ) -> None:
+        self._verify = verify
         self.study, self.progress, self.store, self._quick = study, progress, Store(study.folder), quick
         settings = study.settings
         if inside := [path for path in study.inputs if path.resolve().is_relative_to(self.store.results.resolve())]:
@@ -76,7 +91,12 @@ class Work:
     def site(self) -> Site:
         site = read_site(self.study, self.model)
         for scenario in self.scenarios.values():
-            scenario.applies(site.days["date"])  # A wrong date should not wait for the simulations.
+            # A wrong date, file or field should not wait for the simulations.
+            scenario.applies(site.days["date"])
+            for path in scenario.files:
+                read_bytes(path, 1)
+            if changes := {name: value for name, value in scenario.retrofit.items() if name not in SETPOINTS}:
+                check_changes(site.fitted_model, changes)
         return site
 
     @cached_property
@@ -102,10 +122,10 @@ class Work:
 
     @cached_property
     def augmentation(self) -> Augmentation:
-        calibrated, levels = self.calibration, self.study.settings.augmentation.levels
+        calibrated, settings = self.calibration, self.study.settings.augmentation
 
         def make(_: Path) -> Augmentation:
-            result = augmentation.augment(self.site, calibrated, levels, self.batch, quick=self.quick)
+            result = augmentation.augment(self.site, calibrated, settings, self.batch, quick=self.quick)
             result.dataset["readings_simulated"] = self.study.readings_simulated
             return result
 
@@ -120,7 +140,16 @@ class Work:
 
     @cached_property
     def forecaster(self) -> Forecaster:
-        return Forecaster(self.calibration, self.augmentation.typical_days, self.training)
+        settings, calibration = self.study.settings, self.calibration
+        accounts = Accounts(calibration.conditions, settings.tariff, settings.carbon)
+        simulator = Simulator(lambda: self.site, calibration, self.batch)
+        return Forecaster(
+            calibration, self.augmentation.typical_days, self.training, accounts, simulator, settings.timezone
+        )
+
+    @cached_property
+    def panel(self) -> Panel:
+        return self._stage("panel", Panel, lambda _: make_panel(self.forecaster, self.progress), self._answers_key)
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -131,12 +160,14 @@ class Work:
             outcome = replace(outcome, augmentation=self.augmentation)
         if "train" in done:
             forecaster = self.forecaster
+            answers = forecaster.answers(list(self.scenarios.values()), verify=self._verifies)
             outcome = replace(
                 outcome,
                 augmentation=self.augmentation.with_predicted_runs(self.calibration, forecaster.predict),
                 training=self.training,
                 usual=forecaster.usual,
-                scenarios={each.name: forecaster.answer(each) for each in self.scenarios.values()},
+                scenarios={answer.scenario.name: answer for answer in answers},
+                panel=self.panel,
             )
         return outcome
 
@@ -149,8 +180,8 @@ class Work:
                 )
             self.store.publish(keep_others=True)
             return
-        key = fingerprint(self.keys.of_stages(quick=self.quick)[self._done[-1]], self.study.name, self.scenarios)
-        self._report(key, self._write_report)
+        self._report(self._report_key(verify=self._verifies), self._write_report)
+        self.store.find("panel", self._answers_key)
         self.store.find("check", self._check_key)
         self.store.publish()
 
@@ -158,6 +189,19 @@ class Work:
     def _done(self) -> list[str]:
         keys = self.keys.of_stages(quick=self.quick)
         return list(takewhile(lambda stage: self.store.find(stage, keys[stage]), keys))
+
+    @cached_property
+    def _answers_key(self) -> str:
+        settings, last = self.study.settings, self.keys.of_stages(quick=self.quick)[self._done[-1]]
+        return fingerprint(last, settings.tariff, settings.carbon, __version__, self.store.earlier_release())
+
+    def _report_key(self, *, verify: bool) -> str:
+        named = (read_bytes(path) for scenario in self.scenarios.values() for path in scenario.files)
+        return fingerprint(self._answers_key, self.study.name, self.scenarios, verify, *named)
+
+    @cached_property
+    def _verifies(self) -> bool:
+        return self.store.lists("report", self._report_key(verify=True)) if self._verify is None else self._verify
 
     @cached_property
     def _check_key(self) -> str:
@@ -173,7 +217,6 @@ class Work:
         return result
 
     def _report(self, key: str, write: Callable[[Path], None]) -> None:
-        key = fingerprint(key, __version__, self.store.earlier_release())
         if not self.store.find("report", key):
             self.store.make("report", key, write)
 
@@ -184,6 +227,7 @@ class Work:
             write_hourly(answer.hourly, folder / "scenarios" / f"{stem}.csv")
         if outcome.usual is not None:
             write_hourly(outcome.usual, folder / "usual.csv")
+        write_workbook(outcome, folder / "tables.xlsx")
         _write_pages(outcome, folder, "report", "summary")
 
     def _stage(self, name: str, kind: type[T], make: Callable[[Path], T], key: str | None = None) -> T:

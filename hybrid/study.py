@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from hybrid.accounts import Carbon, Tariff
 from hybrid.building.generated import Building, template_files
 from hybrid.errors import InputError
 from hybrid.inputs import references
@@ -78,6 +79,7 @@ class Hvac(Settings):
     heating_setback_k: float = Field(default=5, ge=0, le=20)
     cooling_setback_k: float = Field(default=3, ge=0, le=20)
     ventilation: Literal["auto", "in_use", "full"] = "auto"
+    switching: Literal["auto", "proportional", "zones"] = "auto"
 
 
 class CalibrationSettings(Settings):
@@ -102,6 +104,7 @@ class ParameterSettings(Settings):
 class AugmentationSettings(Settings):
     levels: tuple[Annotated[float, Field(gt=0, le=1)], ...] = (0.3, 0.6, 0.9)
     quick: bool = False
+    warming: Annotated[tuple[Annotated[float, Field(gt=0, le=10)], ...], Field(max_length=4)] = ()
 
     @field_validator("levels")
     @classmethod
@@ -145,6 +148,8 @@ class StudySettings(Settings):
     parameters: dict[str, ParameterSettings] = {}
     curves: tuple[PlantTable, ...] = ()
     augmentation: AugmentationSettings = AugmentationSettings()
+    tariff: Tariff | None = None
+    carbon: Carbon | None = None
     training: TrainingSettings = TrainingSettings()
     simulation: SimulationSettings = SimulationSettings()
 

@@ -44,6 +44,15 @@ holidays = {holidays}  # A country or region, such as "US" or "DE-BY", or "none"
 # cooling_efficiency = 1.0  # Fixed at the model's.
 # infiltration = {{ prior = 1.5, low = 1, high = 3 }}  # Factors on the model's.
 
+# [tariff]  # Prices for a kWh.
+# currency = "$"
+# electricity = 0.15
+# gas = 0.05
+
+# [carbon]  # kg of CO2e for a kWh.
+# electricity = 0.4
+# gas = 0.18
+
 [augmentation]
 levels = [0.3, 0.6, 0.9]  # Each driver's peak share on a typical working day.
 """

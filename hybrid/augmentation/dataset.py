@@ -7,6 +7,8 @@ from hybrid.inputs.meters.layout import ENERGY
 
 REAL, SIMULATED = "real", "simulated"
 METERED_RUN, BILLED_RUN, CALIBRATED_RUN = "meters", "bills", "calibrated"
+WARMED = "warming"
+"""How the names of runs in warmed weather begin."""
 
 
 def merge(calibration: Calibration, runs: dict[str, pd.DataFrame]) -> pd.DataFrame:
@@ -19,7 +21,7 @@ def merge(calibration: Calibration, runs: dict[str, pd.DataFrame]) -> pd.DataFra
         return rows.assign(source=REAL, filled=metered_drivers.isna().any(axis=1))[energy.notna().any(axis=1)]
 
     calibrated = calibration.after.join(operation[["hvac_in_use", "occupancy"]])
-    shared = calibration.conditions.drop(columns="date").assign(fold=calibration.folds)
+    shared = calibration.conditions.drop(columns="date").assign(fold=calibration.folds, warming_k=0.0)
     parts = [
         real(readings).assign(run=METERED_RUN),
         real(calibration.spread_bills).assign(run=BILLED_RUN),
@@ -29,4 +31,4 @@ def merge(calibration: Calibration, runs: dict[str, pd.DataFrame]) -> pd.DataFra
         ),
     ]
     columns = ["source", "run", *ENERGY, "hvac_in_use", "occupancy", "filled"]
-    return pd.concat([part[columns].join(shared) for part in parts]).reset_index()
+    return pd.concat([part[columns].join(shared).assign(**part.filter(shared.columns)) for part in parts]).reset_index()

@@ -1,22 +1,28 @@
 """The augmentation stage: every combination of the drivers' levels, simulated."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from typing import Any, Self
 
 import pandas as pd
 
-from hybrid.augmentation.dataset import merge
+from hybrid.augmentation.dataset import WARMED, merge
 from hybrid.augmentation.quick import quick_levels
 from hybrid.augmentation.typical_day import typical_working_day
+from hybrid.building.driven import DrivenModel
 from hybrid.building.outputs import end_uses
 from hybrid.calibration.stage import Calibration
 from hybrid.drivers import DRIVERS, full_use, scaled
 from hybrid.errors import SimulationError
 from hybrid.events import Note
+from hybrid.inputs.warming import warmed
+from hybrid.inputs.weather import Weather
 from hybrid.simulation.batch import Batch
+from hybrid.simulation.run import Job
 from hybrid.site_data import Site
+from hybrid.study import AugmentationSettings
 
 
 @dataclass(frozen=True)
@@ -56,28 +62,37 @@ def factors_for(levels: dict[str, Any], days: pd.DataFrame) -> dict[str, Any]:
 
 
 def augment(
-    site: Site, calibration: Calibration, levels: Sequence[float], batch: Batch, *, quick: bool
+    site: Site, calibration: Calibration, settings: AugmentationSettings, batch: Batch, *, quick: bool
 ) -> Augmentation:
-    days = typical_days(calibration)
+    days, levels = typical_days(calibration), settings.levels
     combinations = {
         " ".join(f"{driver} {level:g}" for driver, level in each.items()): each
         for each in (dict(zip(DRIVERS, values, strict=True)) for values in product(levels, repeat=len(DRIVERS)))
     }
     plans = quick_levels(calibration.conditions, levels) if quick else combinations
-    names, operations = list(plans), [_at_levels(calibration, days, plan) for plan in plans.values()]
-
+    operations = {name: _at_levels(calibration, days, plan) for name, plan in plans.items()}
     model = calibration.driven_model(site)
-    jobs = (site.job(name, model.text(operation)) for name, operation in zip(names, operations, strict=True))
-    outputs = batch.run(jobs, count=len(names), label="Schedule combinations")
+    jobs = [partial(_job, site, model, site.weather, name, operation) for name, operation in operations.items()]
+    for shift in settings.warming:
+        weather = warmed(site.weather, [shift] * 12)
+        ends = {
+            name: _at_levels(calibration, days, dict.fromkeys(DRIVERS, end(levels)))
+            for name, end in (("low", min), ("high", max))
+        }
+        for name, operation in ({"usual": calibration.operation} | ends).items():
+            run = f"{WARMED} {shift:g} {name}"
+            operations[run] = operation.join(weather.hourly[["dry_bulb_c", "dew_point_c"]]).assign(warming_k=shift)
+            jobs.append(partial(_job, site, calibration.driven_model(site, weather), weather, run, operation))
+    outputs = batch.run((job() for job in jobs), count=len(jobs), label="Schedule combinations")
 
     runs = {}
-    for name, operation, output in zip(names, operations, outputs, strict=True):
+    for (name, operation), output in zip(operations.items(), outputs, strict=True):
         if resized := output.sizes().items() - calibration.sizes.items():
             raise SimulationError(
                 f'The run "{name}" changed the size of {min(resized)[0]}, so it is of another building. '
                 "Enter that size in the model in place of autosize."
             )
-        runs[name] = end_uses(output.hourly, site.hours).join(operation[["hvac_in_use", "occupancy"]])
+        runs[name] = end_uses(output.hourly, site.hours).join(operation.drop(columns=["lighting_kwh", "equipment_kwh"]))
     notes = [
         Note("driver_unused", f"No {driver} is in use on a typical working day, so its level changes nothing.")
         for driver in DRIVERS
@@ -85,6 +100,10 @@ def augment(
     ]
     table = pd.DataFrame(combinations).T.rename_axis("run")
     return Augmentation(days, table if quick else table.join(_totals(runs)), merge(calibration, runs), notes, quick)
+
+
+def _job(site: Site, model: DrivenModel, weather: Weather, name: str, operation: pd.DataFrame) -> Job:
+    return replace(site.job(name, model.text(operation)), weather=weather.text)
 
 
 def _at_levels(calibration: Calibration, days: pd.DataFrame, levels: dict[str, Any]) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from hybrid.building import outputs
+from hybrid.building import outputs, zones
 from hybrid.building.model import Model
 from hybrid.building.roles import LOADS, Use, schedule_key, schedule_uses
 from hybrid.building.schedules import LIMITS_NAME, Timetable
@@ -41,6 +41,8 @@ class Wiring:
     """Whether outdoor air goes to the area in use alone, or to all of it while the plant runs."""
     tuning: dict[str, float] = field(default_factory=dict)
     """Values of physical parameters. Those that are absent are as in the model."""
+    switching: Literal["proportional", "zones"] = "proportional"
+    """Whether every thermostat moves with the share of area in use, or whole zones go on and off."""
 
 
 @dataclass(frozen=True)
@@ -54,26 +56,30 @@ class _Rule:
 class DrivenModel:
     def __init__(self, model: Model, survey: Survey, days: pd.DataFrame, wiring: Wiring) -> None:
         """`days` describes the survey's hours, as `Calendar.describe` does. A heating limit needs `dry_bulb_c` too."""
-        self._model, self._survey, self._days, self._wiring = model.copy(), survey, days, wiring
+        self.model, self._survey, self._days, self._wiring = model.copy(), survey, days, wiring
         # Every rule asks for these, and every run for the shares.
         self._shares = {load: survey.share(load) for load in LOADS}
         self._states, self._lean_text = cache(self._read_states), cache(self._without_reports)
         self._timetable = Timetable.of(survey.schedules["dst"], survey.design)
         self._schedules: dict[str, tuple[str, _Rule]] = {}
-        self._uses: dict[tuple[str, str], list[Use]] = defaultdict(list)
-        for use in schedule_uses(self._model):
-            self._uses[use.role, use.schedule].append(use)
-        for (role, source), uses in self._uses.items():
+        self._uses: dict[tuple[str, str, str | None], list[Use]] = defaultdict(list)
+        thermostats = zones.separate_thermostats(self.model) if wiring.switching == "zones" else {}
+        owners = thermostats and thermostats | zones.own_units(self.model)
+        self._areas = {zone: area for zone, area in survey.zone_areas_m2.items() if zone in thermostats.values()}
+        for use in schedule_uses(self.model):
+            self._uses[use.role, use.schedule, owners.get(id(use.item))].append(use)
+        for (role, source, zone), uses in self._uses.items():
             if rule := self._rule(role, source):
+                rule = self._for_zone(rule, zone) if zone in self._areas else rule
                 name = f"hybrid {role} {len(self._schedules) + 1}"
                 self._schedules[name] = source, rule
                 for use in uses:
                     use.item[use.field] = name
         self._take_over_loads()
-        self.edits = tune(self._model, wiring.tuning)
+        self.edits = tune(self.model, wiring.tuning)
         # Holidays are in the hourly values now. A special day would hide the weekday that finds them.
-        self._model.remove("RunPeriodControl:SpecialDays")
-        self._model.add("ScheduleTypeLimits", Name=LIMITS_NAME)
+        self.model.remove("RunPeriodControl:SpecialDays")
+        self.model.add("ScheduleTypeLimits", Name=LIMITS_NAME)
 
     def text(self, operation: pd.DataFrame, *, detailed: bool = False) -> str:
         """The model to simulate: it has no reports but those of `outputs.report_only`."""
@@ -81,7 +87,7 @@ class DrivenModel:
 
     def text_to_keep(self, operation: pd.DataFrame) -> str:
         """The same model for people: with comments and its own reports."""
-        model = self._model.copy()
+        model = self.model.copy()
         outputs.request_end_uses(model)
         return model.text(comments=True) + "\n" + self._schedule_text(operation)
 
@@ -108,15 +114,20 @@ class DrivenModel:
         def in_use(name: str) -> pd.Series:
             return self._states(sources.get(name) or schedule_key(name))[0]
 
-        pairs = {tuple(map(str, item.obj[2:4])) for item in self._model.objects("ThermostatSetpoint:DualSetpoint")}
+        pairs = {tuple(map(str, item.obj[2:4])) for item in self.model.objects("ThermostatSetpoint:DualSetpoint")}
         return min(((in_use(cooling) - in_use(heating)).min() for heating, cooling in pairs), default=np.inf)
+
+    def has_own_units(self) -> bool:
+        """Whether most of the floor area is in zones that have a fan or unit of their own, and there are several."""
+        own, areas = set(zones.own_units(self.model).values()), self._survey.zone_areas_m2
+        return len(own) >= 3 and sum(areas.get(zone, 0) for zone in own) > sum(areas.values()) / 2
 
     def has_role(self, role: str) -> bool:
         """Whether the operation moves any schedule with this role."""
         return any(name.startswith(f"hybrid {role} ") for name in self._schedules)
 
     def _without_reports(self, detailed: bool) -> str:
-        model = self._model.copy()
+        model = self.model.copy()
         outputs.report_only(model, detailed=detailed)
         return model.text()
 
@@ -160,6 +171,13 @@ class DrivenModel:
             return _Rule(lambda operation: own + follows * (switched(operation) - own), rule.extremes)
         return rule
 
+    def _for_zone(self, rule: _Rule, zone: str) -> _Rule:
+        def values(operation: pd.DataFrame) -> pd.Series:
+            on = zones.in_use(operation["hvac_in_use"], self._days["date"], self._areas, zone)
+            return rule.values(operation.assign(hvac_in_use=on))
+
+        return _Rule(values, rule.extremes)
+
     def _load(self, load: str, source: str, operation: pd.DataFrame) -> pd.Series:
         """One schedule's part of a building-wide share.
 
@@ -190,7 +208,7 @@ class DrivenModel:
         return self._survey.states(source) if source else (always, always)
 
     def _sources(self, *roles: str) -> list[str]:
-        return [source for role, source in self._uses if role in roles and source]
+        return [source for role, source, _ in self._uses if role in roles and source]
 
     def _timed(self, source: str) -> bool:
         return not np.allclose(*self._states(source))
@@ -209,15 +227,15 @@ class DrivenModel:
         """Set installed power, and stop all else that changes a load: the readings include its effect."""
         for load, installed_kw in self._wiring.installed_kw.items():
             own_kw = self._survey.installed(load)
-            for item in self._model.objects(LOADS[load]):
+            for item in self.model.objects(LOADS[load]):
                 for name in set(POWER_FIELDS) & set(item.fieldnames):
                     if item[name] and installed_kw != own_kw:
                         item[name] *= installed_kw / own_kw
-        for lights in self._model.objects("Lights"):
+        for lights in self.model.objects("Lights"):
             lights.Fraction_Replaceable = 0
-        for actuator in self._model.objects("EnergyManagementSystem:Actuator"):
+        for actuator in self.model.objects("EnergyManagementSystem:Actuator"):
             if actuator.Actuated_Component_Type.upper() in map(str.upper, LOADS.values()):
-                self._model.idf.removeidfobject(actuator)
+                self.model.idf.removeidfobject(actuator)
 
 
 def is_driven(model: Model) -> bool:

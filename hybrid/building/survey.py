@@ -4,7 +4,7 @@ Asking the engine, not reading the objects, holds for every kind of schedule, lo
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +26,7 @@ class Survey:
     """The same on the sizing periods, with their `month`, `day`, `hour` and `day_type`."""
     loads: dict[str, dict[str, float]]
     """For lighting and equipment the kW, and for occupancy the people, at a value of 1 of each schedule."""
+    zone_areas_m2: dict[str, float] = field(default_factory=dict)
 
     def peak(self, schedule: str) -> float:
         """The value at which a load schedule is in full use: 1, unless it goes higher."""
@@ -89,6 +90,7 @@ def read_survey(
         hourly[["dst", *names]].rename(columns=names).set_axis(hours),
         design[["month", "day", "hour", "day_type", "dst", *names]].rename(columns=names),
         loads,
+        {row[0]: float(row[21]) * multipliers[row[0]] for row in tables["Zone Information"]},
     )
 
 

@@ -6,7 +6,7 @@ from math import prod
 
 import numpy as np
 
-from hybrid.building.fields import FACTOR, Value, change
+from hybrid.building.fields import FACTOR, Value, change, find
 from hybrid.building.model import Model
 from hybrid.building.tuning import TARGETS, largest_factor, tune
 from hybrid.errors import InputError, suggestion
@@ -47,6 +47,12 @@ def apply(model: Model, changes: Mapping[str, Value]) -> None:
             raise InputError(f"{path}: this parameter is a factor, so it must be a number above 0, not {value!r}.")
         else:
             tune(model, {path: factor})
+
+
+def check_changes(model: Model, changes: Mapping[str, Value]) -> None:
+    """That the model has their fields. A factor on an autosized field has to wait for its size."""
+    for path, value in changes.items():
+        find(model, path) if "." in path else apply(model.copy(), {path: value})
 
 
 def _number(value: Value) -> tuple[bool, float | None]:

@@ -1,8 +1,9 @@
 """How far a model's energy is from all the meters together.
 
-Each meter's residuals are split into parts: weekly means or bills, days within their week, the shape of each season's
-mean day, and the total. Each part is weighed by its own scatter. So wrong hours of use cannot bias the totals, and a drift in
-use cannot bias the response to weather. Single hours are not compared: plant that cycles makes them erratic.
+Each meter's residuals are split into parts: weekly means or bills, days within their week, the shape of each
+season's mean day, and the total. Each part is weighed by its own scatter. So wrong hours of use cannot bias the
+totals, and a drift in use cannot bias the response to weather. Single hours are not compared, as plant that cycles
+makes them erratic.
 """
 
 import datetime as dt
@@ -67,6 +68,18 @@ class Misfit:
             for channel in self.channels
             for part in channel.parts(energy)
         )
+
+    def cost_of_shape(self, energy: np.ndarray) -> float:
+        """The least cost when the plant's electricity and the gas may each take a factor.
+
+        A wrong efficiency must not decide for whichever of two models happens to offset it.
+        """
+        from scipy.optimize import minimize
+
+        groups = np.array([np.isin(USES, SPLIT[name]) for name in ("hvac_kwh", "gas_kwh")], dtype=float)
+        return minimize(
+            lambda logs: self.cost(energy * np.exp(logs @ groups)), np.zeros(2), method="Powell", tol=1e-3
+        ).fun
 
     def weighted(self, at: np.ndarray, *, cautious: bool = False) -> Callable[[np.ndarray], np.ndarray]:
         """Residuals whose sum of squares changes as `cost` does near this energy.

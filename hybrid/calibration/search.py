@@ -89,6 +89,13 @@ class Search(Generic[T]):
         found = zip(self._priors, self.best.scores, self._errors(), strict=True)
         return {prior.name: prior.estimate(score, error) for prior, score, error in found}
 
+    def errors_of_totals(self) -> np.ndarray:
+        """The standard error of each end use's total."""
+        here, steps = self.best.scores, self._inward(self.best.scores, 0.05)
+        totals = np.array([self._tangent.energy(point).sum(axis=0) for point in (here, *(here + np.diag(steps)))])
+        slopes = (totals[1:] - totals[0]) / steps[:, None]
+        return np.sqrt(np.diag(slopes.T @ self._covariance() @ slopes))
+
     def _differentiate(self, numbers: np.ndarray, nudge: float) -> None:
         here = self.best.scores
         trials = self._simulator.many(list(here + np.diag(self._inward(here, nudge))[numbers]), self.best)
@@ -144,12 +151,15 @@ class Search(Generic[T]):
         return slopes @ slopes.T + np.eye(len(scores)), slopes @ here + scores
 
     def _errors(self) -> np.ndarray:
+        return np.sqrt(np.diag(self._covariance()))
+
+    def _covariance(self) -> np.ndarray:
         prior = np.eye(len(self._priors))
         data = self._normal_equations(self.best.scores, cautious=True)[0] - prior
         sizes = np.sqrt(np.diag(data).clip(min=1e-12))
         strengths, axes = np.linalg.eigh(data / np.outer(sizes, sizes))
         sure = (axes * (strengths - SLOPE_ERROR**2).clip(min=0)) @ axes.T * np.outer(sizes, sizes)
-        return np.sqrt(np.diag(np.linalg.inv(sure + prior)))
+        return np.linalg.inv(sure + prior)
 
     def _inward(self, scores: np.ndarray, length: float) -> np.ndarray:
         """For each parameter, a step that stays within its bounds."""

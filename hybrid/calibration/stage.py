@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hybrid.building.driven import DrivenModel, Wiring, is_driven
-from hybrid.building.outputs import end_uses
+from hybrid.building.outputs import SPLIT, end_uses
 from hybrid.building.tuning import Edit
 from hybrid.calibration.check import Check, Health, check
 from hybrid.calibration.day_types import refine_days
@@ -23,6 +23,7 @@ from hybrid.curves import CurveFit
 from hybrid.errors import InputError
 from hybrid.events import Note
 from hybrid.inputs.calendar import holidays_as_days_off
+from hybrid.inputs.weather import Weather
 from hybrid.simulation.batch import Batch
 from hybrid.site_data import Site
 from hybrid.study import StudySettings
@@ -39,6 +40,8 @@ class Calibration(Check):
     wiring: Wiring
     sizes: dict[str, str]
     parameters: dict[str, Estimate] = field(default_factory=dict)
+    uncertainty: dict[str, float] = field(default_factory=dict)
+    """By fuel, the relative standard error that the parameters leave in the plant's end uses."""
     edits: list[Edit] = field(default_factory=list)
     """The model's fields that the parameters changed."""
     curves: list[CurveFit] = field(default_factory=list)
@@ -49,8 +52,10 @@ class Calibration(Check):
     def phases(self) -> dict[str, pd.DataFrame]:
         return {"before": self.before, "after": self.after}
 
-    def driven_model(self, site: Site) -> DrivenModel:
-        return DrivenModel(site.fitted_model, self.survey, site.conditions, self.wiring)
+    def driven_model(self, site: Site, weather: Weather | None = None) -> DrivenModel:
+        return DrivenModel(
+            site.fitted_model, self.survey, (weather or site.weather).hourly.join(site.days), self.wiring
+        )
 
 
 def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
@@ -65,6 +70,7 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
         installed_kw={load: survey.installed(load) for load in LOADS},
         setback_k={"heating": settings.hvac.heating_setback_k, "cooling": settings.hvac.cooling_setback_k},
         ventilation="full" if settings.hvac.ventilation == "full" else "in_use",
+        switching="zones" if settings.hvac.switching == "zones" else "proportional",
     )
     plain = DrivenModel(site.fitted_model, survey, site.conditions, wiring)
     own = checked.before[["lighting_kwh", "equipment_kwh"]].assign(
@@ -79,7 +85,10 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
 
     priors, fixed = choose_priors(site, plain, uses, loads, settings)
     trials = Trials(site, loads, replace(wiring, tuning=fixed), priors, batch, settings.calibration.simulations - 1)
-    best, estimates = _fit(trials, uses, Misfit.of(site.fitting, site.bills, days, loads.recovered, site.held_out_from))
+    misfit = Misfit.of(site.fitting, site.bills, days, loads.recovered, site.held_out_from)
+    partly_used = operation["hvac_in_use"].between(0, 1, "neither").any()
+    either = settings.hvac.switching == "auto" and partly_used and plain.has_own_units() and trials.left > 2
+    best, estimates, uncertainty = _fit(trials, _start(trials, uses, misfit, either=bool(either)), misfit)
     batch.progress(LABEL, trials.count, trials.count)
 
     wiring, loaded, output = best.run.wiring, best.run.loaded, best.run.output
@@ -106,19 +115,34 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
         wiring=wiring,
         sizes=output.sizes(),
         parameters=estimates | {name: fixed_estimate(name, value) for name, value in fixed.items()},
+        uncertainty=uncertainty,
         edits=model.edits,
         curves=site.curves,
         stretches=loaded.stretches,
     )
 
 
-def _fit(trials: Trials, uses: pd.DataFrame, misfit: Misfit) -> tuple[Trial[Run], dict[str, Estimate]]:
-    start = trials.one(np.zeros(len(trials.priors)), uses[USES].to_numpy())
+def _start(trials: Trials, uses: pd.DataFrame, misfit: Misfit, *, either: bool) -> Trial[Run]:
+    """The run at the priors' centres. With `either`, the readings say whether whole zones are switched."""
+    centres = np.zeros(len(trials.priors))
+    starts = [trials.one(centres, uses[USES].to_numpy())]
+    if either:
+        trials.wiring = replace(trials.wiring, switching="zones")
+        starts.append(trials.one(centres, uses[USES].to_numpy()))
+        starts.sort(key=lambda trial: misfit.cost_of_shape(trial.energy))
+        trials.wiring = replace(trials.wiring, switching=starts[0].run.wiring.switching)
+    return trials.settled(starts[0])
+
+
+def _fit(trials: Trials, start: Trial[Run], misfit: Misfit) -> tuple[Trial[Run], dict[str, Estimate], dict[str, float]]:
     if not (trials.priors and misfit.channels and trials.left > 1):
-        return trials.settled(start), {prior.name: prior.estimate(0, 1) for prior in trials.priors}
-    search = Search(trials.priors, misfit, trials.settled(start), trials)
+        return start, {prior.name: prior.estimate(0, 1) for prior in trials.priors}, {}
+    search = Search(trials.priors, misfit, start, trials)
     search.run()
-    return trials.settled(search.best), search.estimates()
+    kwh, errors = (pd.Series(each, USES) for each in (search.best.energy.sum(axis=0), search.errors_of_totals()))
+    plant = {"electricity_kwh": SPLIT["hvac_kwh"], "gas_kwh": SPLIT["gas_kwh"]}
+    shares = {fuel: float(np.linalg.norm(errors[uses]) / (kwh[uses].sum() or 1)) for fuel, uses in plant.items()}
+    return trials.settled(search.best), search.estimates(), shares
 
 
 def _model_notes(model: DrivenModel, severe: list[str], setback_k: dict[str, float]) -> list[Note]:

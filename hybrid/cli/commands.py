@@ -83,15 +83,23 @@ def init(
 
 
 @app.command()
-def run(folder: Folder = Path(), quick: Quick = False, fresh: Fresh = False, scheduler: Scheduler = None) -> None:
+def run(
+    folder: Folder = Path(),
+    quick: Quick = False,
+    verify: Annotated[bool, typer.Option("--verify", help="Also simulate every scenario, and show the gap.")] = False,
+    fresh: Fresh = False,
+    scheduler: Scheduler = None,
+) -> None:
     """Run every stage and write results/report.html."""
     with reporting() as progress:
-        outcome = hybrid.run(folder, quick=quick, fresh=fresh, scheduler=scheduler, progress=progress)
+        outcome = hybrid.run(folder, quick=quick, verify=verify, fresh=fresh, scheduler=scheduler, progress=progress)
     from hybrid.report import words
 
     _verdict(outcome.calibration)
     for name, answer in outcome.scenarios.items():
         typer.echo(f"{name} {words.effect(answer)}.")
+        if answer.verified:
+            typer.echo(f"  EnergyPlus gives {words.number(answer.verified['electricity_kwh'], signed=True)} kWh.")
     _close(outcome.notes, folder)
 
 
@@ -140,12 +148,19 @@ def predict(
     folder: Folder = Path(),
     scenario: Annotated[Path | None, typer.Option(help="A scenario file.")] = None,
     drivers: Annotated[Path | None, typer.Option(help="Hourly lighting_kwh, equipment_kwh and hvac_in_use.")] = None,
+    interval: Annotated[bool, typer.Option("--interval", help="Add each hour's 90% bounds.")] = False,
     scheduler: Scheduler = None,
 ) -> None:
     """Predict a scenario, a drivers file or usual operation."""
     with reporting() as progress:
         hourly = hybrid.predict(
-            folder, scenario=scenario, drivers=drivers, csv=csv, scheduler=scheduler, progress=progress
+            folder,
+            scenario=scenario,
+            drivers=drivers,
+            interval=interval,
+            csv=csv,
+            scheduler=scheduler,
+            progress=progress,
         )
     typer.echo(f"Wrote {len(hourly):,} predicted hours to {csv}.")
 

@@ -1,13 +1,16 @@
 """A study's charts. They hold no text of the user's, which Plotly would read as markup."""
 
+import numpy as np
 import pandas as pd
 
 from hybrid.calibration.stage import Calibration
 from hybrid.inputs.calendar import WORKING
-from hybrid.report.figures import BLUE, GREEN, GREY, ORANGE, YELLOW, Figure, bar, figure, line
+from hybrid.report.figures import BLUE, GREEN, GREY, INK, ORANGE, YELLOW, Figure, bar, figure, line, values
 from hybrid.report.words import capital, name_of
 from hybrid.scenarios.answers import Answer
 from hybrid.surrogate.tuning import Search
+
+FUELS = {"electricity_kwh": BLUE, "gas_kwh": ORANGE}
 
 
 def weather(actual: pd.Series, typical: pd.Series, unit: str) -> Figure:
@@ -60,7 +63,33 @@ def convergence(searches: dict[str, Search]) -> Figure | None:
     return figure(traces, "RMSE, % of untuned", {"title": {"text": "Iteration"}}) if traces else None
 
 
-def scenario(answer: Answer, usual: pd.DataFrame) -> Figure:
+def comparison(answers: list[Answer]) -> Figure:
+    traces = []
+    for fuel, colour in FUELS.items():
+        change = pd.Series([100 * each.change[fuel] / (each.usual[fuel] or np.nan) for each in answers])
+        half = pd.Series(
+            [100 * (each.interval[fuel][1] - each.change[fuel]) / (each.usual[fuel] or np.nan) for each in answers]
+        )
+        bars = bar(capital(name_of(fuel)), list(range(1, len(answers) + 1)), change, colour)
+        traces.append(bars | {"error_y": {"array": values(half), "color": INK, "thickness": 1}})
+    return figure(traces, "Change, %", {"type": "category", "title": {"text": "Scenario"}})
+
+
+def monthly_change(answer: Answer) -> Figure:
+    change = answer.monthly - answer.usual_monthly
+    months = list(change.index.strftime("%b %Y"))
+    bars = [bar(capital(name_of(fuel)), months, change[fuel], colour) for fuel, colour in FUELS.items()]
+    return figure(bars, "Change, kWh", {"type": "category", "nticks": 6}, height=210)
+
+
+def panel(months: list[str]) -> Figure:
+    """The page fills in the values."""
+    empty = pd.Series(0, months)
+    return figure([bar("Usual", months, empty, GREY), bar("What if", months, empty, BLUE)], "", {"type": "category"})
+
+
+def scenario(answer: Answer) -> Figure:
+    usual = answer.baseline
     lines = [
         ("Usual operation", usual["electricity_kwh"], GREY, "solid"),
         ("Scenario", answer.hourly["electricity_kwh"], BLUE, "solid"),

@@ -7,8 +7,11 @@ from hybrid.inputs.climate import by_month
 from hybrid.metrics import LIMITS
 from hybrid.report import charts, fit_charts, words
 from hybrid.report.findings import sentence
+from hybrid.report.scenario_words import describe
 from hybrid.results.outcome import Comparison, Outcome
 
+MOST_SHOWN = 12
+"""Scenarios with a section of their own."""
 LEFT_OUT = (
     *("excluded", "outside_period", "meter_dropped", "bills_unused", "bills_without_dates", "columns_ignored"),
     *("zero_readings", "negative_readings", "spike_readings", "duplicates", "register_gaps", "rows_skipped"),
@@ -56,5 +59,8 @@ def render(outcome: Comparison) -> str:
             charts=charts,
             fit_charts=fit_charts,
             sentence=sentence,
+            describe=describe,
+            currency=tariff.currency if (tariff := outcome.study.settings.tariff) else "",
+            most_shown=MOST_SHOWN,
         )
     )

@@ -74,10 +74,29 @@ def verdict(calibration: Check) -> str:
 def effect(answer: Answer) -> str:
     change, usual = answer.change["electricity_kwh"], answer.usual["electricity_kwh"]
     if not round(change):
-        return "does not change electricity use"
+        return "does not change electricity use" + _gas_effect(answer)
     days = number(answer.applies.sum() / 24)
     verb = "raises" if change > 0 else "lowers"
-    return f"{verb} electricity use by {number(abs(change))} kWh ({percent_change(change, usual)}) over {days} days"
+    return (
+        f"{verb} electricity use by {number(abs(change))} kWh ({percent_change(change, usual)}) over {days} days"
+        + _gas_effect(answer)
+    )
+
+
+def _gas_effect(answer: Answer) -> str:
+    change, usual = answer.change["gas_kwh"], answer.usual["gas_kwh"]
+    notable = abs(change) > max(0.5, 0.005 * usual)
+    return f", and {'raises' if change > 0 else 'lowers'} gas by {number(abs(change))} kWh" if notable else ""
+
+
+def figure_name(figure: str, currency: str) -> str:
+    named = {
+        "peak_kw": "Peak, kW",
+        "cost": f"Cost, {currency}" if currency else "Cost",
+        "co2e_kg": "CO₂e, kg",
+        "other_kwh": "Other electricity, kWh",
+    }
+    return named.get(figure) or f"{capital(name_of(figure))}, kWh"
 
 
 def origin(source: Source) -> str:

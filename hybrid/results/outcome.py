@@ -12,6 +12,7 @@ from hybrid.calibration.check import Check
 from hybrid.calibration.stage import Calibration
 from hybrid.events import Note
 from hybrid.scenarios.answers import Answer
+from hybrid.scenarios.panel import Panel
 from hybrid.study import Study
 from hybrid.surrogate.stage import Training
 
@@ -58,6 +59,7 @@ class Outcome(Comparison):
     training: Training | None = None
     usual: pd.DataFrame | None = None
     scenarios: dict[str, Answer] = field(default_factory=dict)
+    panel: Panel | None = None
 
     @property
     def report(self) -> Path:
@@ -126,17 +128,20 @@ def _calibration(calibration: Calibration) -> dict[str, Any]:
             asdict(each) | {"first": str(each.first), "last": str(each.last)} for each in calibration.stretches
         ],
         "ventilation": calibration.wiring.ventilation,
+        "switching": calibration.wiring.switching,
         "drivers": {name: asdict(source) for name, source in calibration.sources.items()},
     }
 
 
 def _scenario(answer: Answer) -> dict[str, Any]:
-    low, high = answer.interval
     return _span(answer.hourly.index[answer.applies]) | {
         "totals": answer.totals,
         "usual": answer.usual,
         "change": answer.change,
-        "interval": {"electricity_kwh": {"low": low, "high": high}},
+        "interval": {name: {"low": low, "high": high} for name, (low, high) in answer.interval.items()},
+        "path": answer.path,
+        "verified_change": answer.verified,
+        "monthly": {f"{month:%Y-%m}": row for month, row in answer.monthly.to_dict("index").items()},
         "history_only_change_kwh": answer.history_only_change_kwh,
         "extrapolated_share": answer.extrapolated_share,
     }

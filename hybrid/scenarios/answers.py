@@ -1,38 +1,44 @@
-"""Predictions for scenarios and drivers files, against usual operation."""
+"""Answers to scenarios and drivers files, against usual operation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from hybrid.augmentation.stage import factors_for
+from hybrid.accounts import Accounts, totals
 from hybrid.calibration.stage import Calibration
-from hybrid.calibration.verdict import REST, predicted_meters
-from hybrid.drivers import DRIVERS, replaced, rest_of_electricity, scaled
+from hybrid.drivers import DRIVERS, replaced
 from hybrid.events import Note
-from hybrid.held_out import HELD_OUT, week_numbers
-from hybrid.inputs.meters.layout import ENERGY
-from hybrid.metrics import paired
-from hybrid.scenarios.files import Scenario
+from hybrid.inputs.warming import warmed_hours
+from hybrid.scenarios.files import Scenario, read_drivers
+from hybrid.scenarios.intervals import Uncertainty
+from hybrid.scenarios.operation import operation_of
+from hybrid.scenarios.simulated import Pair, Simulator
 from hybrid.surrogate.stage import Training
 
-Z_90 = 1.645
 RANGE_MARGIN = 0.15
 """Drivers further than this share outside their trained range are reported."""
 
 
 @dataclass(frozen=True)
 class Answer:
-    """One scenario. `hourly` covers the whole period; all else covers the hours in which it applies."""
+    """One scenario. Hourly tables cover the whole period; all else covers the hours in which it applies."""
 
     scenario: Scenario
+    untrained: list[str]
+    """What the predictor was not trained for. If there is any, the scenario and its baseline were simulated."""
     hourly: pd.DataFrame
+    baseline: pd.DataFrame
+    hourly_interval: pd.DataFrame
     applies: pd.Series
-    totals: dict[str, float]
-    usual: dict[str, float]
-    interval: tuple[float, float]
-    """An approximate 90% interval for the change in electricity, in kWh."""
+    monthly: pd.DataFrame
+    usual_monthly: pd.DataFrame
+    interval: dict[str, tuple[float, float]]
+    """90% intervals of the changes."""
+    verified: dict[str, float] | None
+    """The changes as EnergyPlus has them, if they were predicted and then verified."""
     history_only: pd.Series | None
     history_only_change_kwh: float | None
     extrapolated_share: float
@@ -40,8 +46,20 @@ class Answer:
     notes: list[Note]
 
     @property
+    def path(self) -> str:
+        return "simulated" if self.untrained else "predictor"
+
+    @cached_property
+    def totals(self) -> dict[str, float]:
+        return totals(self.monthly)
+
+    @cached_property
+    def usual(self) -> dict[str, float]:
+        return totals(self.usual_monthly)
+
+    @property
     def change(self) -> dict[str, float]:
-        return {name: total - self.usual[name] for name, total in self.totals.items()}
+        return _change(self.monthly, self.usual_monthly)
 
 
 @dataclass(frozen=True)
@@ -49,48 +67,89 @@ class Forecaster:
     calibration: Calibration
     typical_days: pd.DataFrame
     training: Training
+    accounts: Accounts
+    simulator: Simulator
+    timezone: str
 
     @cached_property
     def usual(self) -> pd.DataFrame:
         return self.predict(self.calibration.operation)
 
-    def answer(self, scenario: Scenario) -> Answer:
-        calibration, usual = self.calibration, self.calibration.operation
-        applies = scenario.applies(calibration.conditions["date"])
-        factors = scenario.scale.model_dump(exclude_none=True)
-        factors |= factors_for(scenario.level.model_dump(exclude_none=True), self.typical_days)
-        operation = replaced(
-            usual, scaled(usual, factors, calibration.wiring.installed_kw)[applies].drop(columns="occupancy")
+    def predict(self, operation: pd.DataFrame, conditions: pd.DataFrame | None = None) -> pd.DataFrame:
+        return self.training.predictor.predict(
+            operation.join(self.calibration.conditions if conditions is None else conditions)
         )
-        hourly = self.predict(operation)
 
-        change = (hourly - self.usual)[applies]
-        rest = rest_of_electricity(change)
-        size = rest.resample("D").sum().abs().sum()
-        half_width = Z_90 * np.hypot(self.training.response_error, self._model_error) * size
-        total = change["electricity_kwh"].sum()
-        alone, usual_alone = self._from_history(operation), self._usual_from_history
-        return Answer(
-            scenario=scenario,
-            hourly=hourly,
-            applies=applies,
-            totals=hourly.loc[applies, list(ENERGY)].sum().to_dict(),
-            usual=self.usual.loc[applies, list(ENERGY)].sum().to_dict(),
-            interval=(float(total - half_width), float(total + half_width)),
-            history_only=None if alone is None else alone[applies],
-            history_only_change_kwh=None if alone is None else float((alone - usual_alone)[applies].sum()),
-            extrapolated_share=float(1 - self._in_metered_month[applies].mean()),
-            notes=self._unlike_training(operation[applies]),
-        )
+    def answers(self, scenarios: Sequence[Scenario], *, verify: bool = False) -> list[Answer]:
+        """All simulations that they need run as one batch."""
+        cases = [(scenario, *self._operation(scenario)) for scenario in scenarios]
+        wanted = [number for number, scenario in enumerate(scenarios) if verify or self._untrained(scenario)]
+        pairs = dict(zip(wanted, self.simulator.pairs([cases[number][:2] for number in wanted]), strict=True))
+        return [self._answer(*case, pairs.get(number)) for number, case in enumerate(cases)]
 
     def for_drivers(self, drivers: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
         """Energy in the drivers' hours. Operation before them, and in their gaps, is as usual."""
-        notes = self._unlike_training(drivers)
-        if gaps := drivers.isna().any(axis=1).sum():
-            notes.append(Note("drivers_filled", f"{gaps} hours lack a driver, and take it from usual operation."))
-        return self.predict(replaced(self.calibration.operation, drivers)).loc[drivers.index], notes
+        return self.predict(replaced(self.calibration.operation, drivers)).loc[drivers.index], self._doubts(drivers)
 
-    def _unlike_training(self, drivers: pd.DataFrame) -> list[Note]:
+    def hourly_interval(self, hourly: pd.DataFrame) -> pd.DataFrame:
+        errors = self._uncertainty.relative_errors(Scenario(), simulated=False)
+        return self._uncertainty.hourly(hourly, self.usual.loc[hourly.index], errors)
+
+    def _untrained(self, scenario: Scenario) -> list[str]:
+        return scenario.untrained(self.training.predictor.ranges.get("warming_k", [0, 0]))
+
+    def _operation(self, scenario: Scenario) -> tuple[pd.DataFrame, list[Note]]:
+        drivers, notes = None, list[Note]()
+        if scenario.drivers:
+            drivers, notes = read_drivers(Path(scenario.drivers), self.timezone, self.calibration.readings.index)
+            notes += self._doubts(drivers)
+        return operation_of(scenario, self.calibration, self.typical_days, drivers), notes
+
+    def _answer(self, scenario: Scenario, operation: pd.DataFrame, notes: list[Note], pair: Pair | None) -> Answer:
+        conditions, untrained = self.calibration.conditions, self._untrained(scenario)
+        applies = scenario.applies(conditions["date"])
+        simulated = pair and self._corrected(pair, operation, applies)
+        if pair and simulated and untrained:
+            (hourly, baseline), notes = simulated, notes + pair.notes
+        else:
+            weather = (
+                warmed_hours(conditions, scenario.warming).where(applies, conditions, axis=0)
+                if any(scenario.warming)
+                else None
+            )
+            hourly, baseline = self.predict(operation, weather), self.usual
+        months, usual_months = (self.accounts.by_month(each[applies]) for each in (hourly, baseline))
+        change = _change(months, usual_months)
+        errors = self._uncertainty.relative_errors(scenario, simulated=bool(untrained))
+        widths = self._uncertainty.half_widths((hourly - baseline)[applies], change, errors)
+        alone = None if untrained or any(scenario.warming) else self._from_history(operation)
+        return Answer(
+            scenario=scenario,
+            untrained=untrained,
+            hourly=hourly,
+            baseline=baseline,
+            hourly_interval=self._uncertainty.hourly(hourly, baseline, errors),
+            applies=applies,
+            monthly=months,
+            usual_monthly=usual_months,
+            interval={name: (change[name] - width, change[name] + width) for name, width in widths.items()},
+            verified=_change(*(self.accounts.by_month(each[applies]) for each in simulated))
+            if simulated and not untrained
+            else None,
+            history_only=None if alone is None else alone[applies],
+            history_only_change_kwh=None if alone is None else float((alone - self._usual_from_history)[applies].sum()),
+            extrapolated_share=float(1 - self._in_metered_month[applies].mean()),
+            notes=notes,
+        )
+
+    def _corrected(self, pair: Pair, operation: pd.DataFrame, applies: pd.Series) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """A scenario and its baseline, brought to the meters as the predictor's own response is."""
+        conditions, predictor = self.calibration.conditions, self.training.predictor
+        baseline = predictor.correct(pair.baseline, self.calibration.operation.join(conditions))
+        hourly = predictor.correct(pair.energy, operation.join(conditions.assign(**pair.weather)))
+        return hourly.where(applies, baseline, axis=0), baseline
+
+    def _doubts(self, drivers: pd.DataFrame) -> list[Note]:
         notes = []
         for name in DRIVERS.values():
             low, high = self.training.predictor.ranges[name]
@@ -98,13 +157,23 @@ class Forecaster:
             if unlike := ((drivers[name] < low - margin) | (drivers[name] > high + margin)).sum():
                 text = f"{name} is far outside its trained range, {low:.3g} to {high:.3g}, in {unlike} hours."
                 notes.append(Note("drivers_out_of_range", text))
+        days = self.calibration.conditions
+        ever = (
+            (self.calibration.operation["hvac_in_use"] > 0).groupby([days["day_type"], days["hour"]]).transform("any")
+        )
+        if unlike := ((drivers["hvac_in_use"] > 0) & ~ever[drivers.index]).sum():
+            text = f"The plant runs in {unlike} hours at which it never did in training. Those are less sure."
+            notes.append(Note("drivers_at_other_hours", text))
+        if gaps := drivers.isna().any(axis=1).sum():
+            notes.append(Note("drivers_filled", f"{gaps} hours lack a driver, and take it from usual operation."))
         return notes
-
-    def predict(self, operation: pd.DataFrame) -> pd.DataFrame:
-        return self.training.predictor.predict(operation.join(self.calibration.conditions))
 
     def _from_history(self, operation: pd.DataFrame) -> pd.Series | None:
         return self.training.predictor.predict_from_history(operation.join(self.calibration.conditions))
+
+    @cached_property
+    def _uncertainty(self) -> Uncertainty:
+        return Uncertainty(self.calibration, self.training, self.accounts)
 
     @cached_property
     def _in_metered_month(self) -> pd.Series:
@@ -115,15 +184,7 @@ class Forecaster:
     def _usual_from_history(self) -> pd.Series | None:
         return self._from_history(self.calibration.operation)
 
-    @cached_property
-    def _model_error(self) -> float:
-        """The calibrated model's relative error on the sums of held-out weeks, for the electric meter
-        nearest to HVAC. A change that the model works out is taken to be as uncertain; with no such
-        meter, wholly uncertain."""
-        calibration = self.calibration
-        meters = predicted_meters(calibration.readings[calibration.folds == HELD_OUT], calibration.after)
-        for measured, simulated in (meters[name] for name in ("hvac_kwh", REST, "electricity_kwh") if name in meters):
-            if measured.sum() > 0:
-                weeks = paired(measured, simulated).groupby(week_numbers(simulated.index)).sum()
-                return float(np.linalg.norm(weeks["measured"] - weeks["simulated"]) / np.linalg.norm(weeks["measured"]))
-        return 1.0
+
+def _change(months: pd.DataFrame, usual: pd.DataFrame) -> dict[str, float]:
+    before = totals(usual)
+    return {name: total - before[name] for name, total in totals(months).items()}

@@ -1,48 +1,110 @@
 """Scenario files and drivers files, as changes to usual operation."""
 
+from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import pandas as pd
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from hybrid.building.tuning import TARGETS
 from hybrid.drivers import DRIVERS
-from hybrid.errors import InputError
+from hybrid.errors import InputError, suggestion
 from hybrid.events import Note
+from hybrid.inputs.calendar import WEEKDAYS
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.reading import read_meter_file
-from hybrid.inputs.references import Location
+from hybrid.inputs.references import Location, locate
 from hybrid.inputs.settings import Settings, read_settings
+from hybrid.inputs.when import Weekdays, When
+from hybrid.parameters import check_value
 from hybrid.study import Dates
 
 FORMAT = 1
 
 Factor = Annotated[float, Field(ge=0, le=100)]
 Level = Annotated[float, Field(ge=0, le=1)]
+Shift = Annotated[float, Field(ge=-10, le=15)]
+SETPOINTS = ("heating_setpoint", "cooling_setpoint")
 
 
 class Factors(Settings):
     lighting: Factor | None = None
     equipment: Factor | None = None
     hvac: Factor | None = None
+    occupancy: Factor | None = None
 
 
 class Levels(Settings):
     lighting: Level | None = None
     equipment: Level | None = None
     hvac: Level | None = None
+    occupancy: Level | None = None
 
 
-class Scenario(Dates):
+class Scenario(Dates, When):
     name: str = ""
     scale: Factors = Factors()
     level: Levels = Levels()
+    closed: Weekdays = ()
+    open_earlier_h: int = Field(default=0, ge=-6, le=8)
+    close_later_h: int = Field(default=0, ge=-6, le=8)
+    drivers: str | None = None
+    weather: str | None = None
+    warming: Annotated[tuple[Shift, ...], Field(min_length=12, max_length=12)] = (0,) * 12
+    retrofit: dict[str, float | str] = {}
+
+    @field_validator("drivers", "weather", mode="before")
+    @classmethod
+    def _any_path(cls, path: Any) -> Any:
+        return str(path) if isinstance(path, PathLike) else path
+
+    @field_validator("warming", mode="before")
+    @classmethod
+    def _every_month(cls, shift: Any) -> Any:
+        return [shift] * 12 if isinstance(shift, int | float) else shift
+
+    @field_validator("retrofit")
+    @classmethod
+    def _known_changes(cls, changes: dict[str, float | str]) -> dict[str, float | str]:
+        for name, value in changes.items():
+            if "." not in name:
+                if name not in (*TARGETS, *SETPOINTS):
+                    known = suggestion(name, [*TARGETS, *SETPOINTS])
+                    raise ValueError(f'"{name}" is neither a parameter nor "Type.Name.Field" in quotes. {known}')
+                if isinstance(value, str):
+                    raise ValueError(f"{name} must be a number.")
+                check_value(name, value)
+        return changes
 
     @model_validator(mode="after")
     def _one_way_each(self) -> Self:
         if both := self.scale.model_fields_set & self.level.model_fields_set:
             raise ValueError(f"{min(both)} is under both [scale] and [level]. Keep one.")
+        if self._is_timed and not (self.scale.model_fields_set or self.level.model_fields_set):
+            raise ValueError(
+                'weekdays and hours limit [scale] and [level], and there is neither. To close, use closed = ["Friday"].'
+            )
         return self
+
+    @property
+    def _is_timed(self) -> bool:
+        return set(self.weekdays) != set(WEEKDAYS) or self.hours != (0, 24)
+
+    @property
+    def files(self) -> list[Path]:
+        return [locate(name, Path()) for name in (self.drivers, self.weather) if name]
+
+    def untrained(self, warming_k: Sequence[float]) -> list[str]:
+        """What it asks that the predictor has not seen, given the range of warming that it has."""
+        found = {
+            "other hours": self._is_timed or self.closed or self.open_earlier_h or self.close_later_h,
+            "occupancy on its own": self.scale.occupancy is not None or self.level.occupancy is not None,
+            "other weather": self.weather or not warming_k[0] <= min(self.warming) <= max(self.warming) <= warming_k[1],
+            "a retrofit": self.retrofit,
+        }
+        return [name for name, asked in found.items() if asked]
 
     def applies(self, dates: pd.Series) -> pd.Series:
         """Which hours it covers, given their civil dates."""
@@ -59,7 +121,19 @@ class Scenario(Dates):
 
 def read_scenario(path: Path) -> Scenario:
     scenario = read_settings(path, Scenario, newest_format=FORMAT)
-    return scenario if scenario.name.strip() else scenario.model_copy(update={"name": path.stem})
+    named = {"drivers": scenario.drivers, "weather": scenario.weather}
+    # A file beside the scenario, or else one in the study's folder.
+    files = {
+        key: min(
+            (locate(name, folder) for folder in (path.parent, path.parent / "..")), key=lambda each: not each.exists()
+        )
+        for key, name in named.items()
+        if name
+    }
+    return scenario.model_copy(
+        update={"name": scenario.name if scenario.name.strip() else path.stem}
+        | {key: str(each) for key, each in files.items()}
+    )
 
 
 def read_scenarios(folder: Path) -> dict[str, Scenario]:

@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from hybrid.drivers import rest_of_electricity
 from hybrid.errors import InputError
 from hybrid.surrogate.features import features
 from hybrid.surrogate.svr import Svr
@@ -29,6 +30,14 @@ HISTORY = "history"
 def plant_states(x: pd.DataFrame) -> dict[str, pd.Series]:
     """The plant's load jumps when it starts, which no smooth model follows, so each state has its own."""
     return {state: x["plant.running"] == number for number, state in enumerate(STATES)}
+
+
+def parts_of(energy: pd.DataFrame) -> dict[str, pd.Series]:
+    return {
+        "hvac": energy["hvac_kwh"],
+        "other": rest_of_electricity(energy) - energy["hvac_kwh"],
+        "gas": energy["gas_kwh"],
+    }
 
 
 def knot_weights(x: pd.DataFrame) -> np.ndarray:
@@ -51,8 +60,20 @@ class Predictor:
         """Hourly energy from consecutive hours of operation and conditions."""
         return self.energy(hours, features(hours))
 
-    def energy(self, hours: pd.DataFrame, x: pd.DataFrame, *, corrected: bool = True) -> pd.DataFrame:
-        parts = {part: self.part(part, x, corrected=corrected) for part in PARTS}
+    def correct(self, simulated: pd.DataFrame, hours: pd.DataFrame) -> pd.DataFrame:
+        """EnergyPlus's energy for these hours, in place of the learnt response, brought to the meters."""
+        loads = simulated[["lighting_kwh", "equipment_kwh"]]
+        return self.energy(hours.assign(**loads), features(hours), responses=parts_of(simulated))
+
+    def energy(
+        self,
+        hours: pd.DataFrame,
+        x: pd.DataFrame,
+        *,
+        corrected: bool = True,
+        responses: dict[str, pd.Series] | None = None,
+    ) -> pd.DataFrame:
+        parts = {part: self.part(part, x, corrected=corrected, given=(responses or {}).get(part)) for part in PARTS}
         for part, drift in self.drift.items() if corrected else ():
             kwh = parts[part] + drift.reindex(hours.index, fill_value=0)
             parts[part] = kwh if part == "other" else kwh.clip(lower=0)
@@ -68,12 +89,14 @@ class Predictor:
             }
         )
 
-    def part(self, part: str, x: pd.DataFrame, *, corrected: bool) -> pd.Series:
+    def part(self, part: str, x: pd.DataFrame, *, corrected: bool, given: pd.Series | None = None) -> pd.Series:
         """One of `PARTS`: as the model has it, or as the meters would."""
         kwh = np.zeros(len(x))
         for state, rows in plant_states(x).items():
             key, values = f"{part}.{state}", x[rows].to_numpy()
-            response = total(self.models[f"{key}.response"], values).clip(min=0)
+            response = (
+                total(self.models[f"{key}.response"], values) if given is None else given[rows].to_numpy()
+            ).clip(min=0)
             if corrected and key in self.ratios:
                 response *= knot_weights(x[rows]) @ self.ratios[key]
                 response += total(self.models[f"{key}.gap"], values)

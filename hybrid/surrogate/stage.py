@@ -1,22 +1,24 @@
 """The training stage: tune, validate on what was left out, then fit to everything."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
 
-from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL
+from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL, WARMED
 from hybrid.augmentation.quick import PREFIX as QUICK
 from hybrid.drivers import DRIVERS, rest_of_electricity
 from hybrid.events import Progress, silent
 from hybrid.held_out import HELD_OUT, TUNING
 from hybrid.metrics import Errors, errors
 from hybrid.study import TrainingSettings
+from hybrid.surrogate.bands import Band, measure_band
 from hybrid.surrogate.drift import fit_drift
 from hybrid.surrogate.features import LEVEL_GROUPS, features
-from hybrid.surrogate.predictor import HISTORY, PARTS, STATES, Predictor, knot_weights, plant_states
+from hybrid.surrogate.predictor import HISTORY, PARTS, STATES, Predictor, knot_weights, parts_of, plant_states
 from hybrid.surrogate.svr import Svr
 from hybrid.surrogate.trees import Trees
 from hybrid.surrogate.tuning import Learner, Search, total
@@ -36,6 +38,8 @@ class Training:
     response_error: float
     """On the left-out combinations, the relative error of the change in electricity that is not known exactly."""
     searches: dict[str, Search]
+    gas_response_error: float = 0
+    bands: dict[str, Band] = field(default_factory=dict)
 
 
 def train(
@@ -66,8 +70,23 @@ def train(
     if HISTORY in trial.models:
         alone = total(trial.models[HISTORY], x.loc[predicted.index].to_numpy())
         validation["history_only"] = _errors(rows, pd.DataFrame({"electricity_kwh": alone}, predicted.index))
-    response_error = _response_error(rows[simulated], response)
-    return Training(trainer.fit(pd.Series(True, dataset.index)), validation, left_out, response_error, trainer.searches)
+    electricity, gas = (
+        _response_error(rows[simulated], response, part) for part in (rest_of_electricity, itemgetter("gas_kwh"))
+    )
+    bands = _bands(trial, trainer.usual, rows[metered].set_index("timestamp"))
+    return Training(
+        trainer.fit(pd.Series(True, dataset.index)), validation, left_out, electricity, trainer.searches, gas, bands
+    )
+
+
+def _bands(trial: Predictor, usual: pd.DataFrame, held_out: pd.DataFrame) -> dict[str, Band]:
+    near, far = (each.predict(usual) for each in (trial, replace(trial, drift={})))
+    true = held_out[~held_out["filled"]].reindex(usual.index)
+    bands = {}
+    for target, kwh in {"electricity": rest_of_electricity(far), "gas": far["gas_kwh"]}.items():
+        with_drift, without = (true[f"{target}_kwh"] - each[f"{target}_kwh"] for each in (near, far))
+        bands[target] = measure_band(kwh, with_drift, without, usual["hvac_in_use"] > 0)
+    return {target: band for target, band in bands.items() if band}
 
 
 def _split_runs(runs: list[str], seed: int) -> tuple[list[str], list[str]]:
@@ -76,6 +95,7 @@ def _split_runs(runs: list[str], seed: int) -> tuple[list[str], list[str]]:
     The lowest and the highest combination tune, which rewards settings that extrapolate. Quick runs are too few to
     spare any for tuning, and each has all levels.
     """
+    runs = [run for run in runs if not run.startswith(WARMED)]
     if quick := [run for run in runs if run.startswith(QUICK)]:
         return quick[-1:], []
     lowest, *middle, highest = (run for run in runs if run != CALIBRATED_RUN)
@@ -107,10 +127,9 @@ class _Trainer:
 
     def fit(self, rows: pd.Series) -> Predictor:
         data, real = self.dataset, self.real & rows
-        ranges = {name: [data[name].min(), data[name].max()] for name in DRIVERS.values()}
+        ranges = {name: [data[name].min(), data[name].max()] for name in data.filter([*DRIVERS.values(), "warming_k"])}
         predictor = Predictor({}, {}, ranges)
-        rest = rest_of_electricity(data)
-        targets = {"hvac": data["hvac_kwh"], "other": rest - data["hvac_kwh"], "gas": data["gas_kwh"]}
+        rest, targets = rest_of_electricity(data), parts_of(data)
         for part in PARTS:
             self._fit_response(predictor, part, targets[part][rows & ~self.real])
             self.step_done()
@@ -193,12 +212,11 @@ def _errors(true: pd.DataFrame, predicted: pd.DataFrame) -> dict[str, Errors]:
     return {target: each for target, each in found.items() if each}
 
 
-def _response_error(true: pd.DataFrame, predicted: pd.DataFrame) -> float:
+def _response_error(true: pd.DataFrame, predicted: pd.DataFrame, part: Callable[[pd.DataFrame], pd.Series]) -> float:
     """The error in each day's change from the calibrated run, relative to the size of those changes."""
 
     def change(energy: pd.DataFrame) -> pd.DataFrame:
-        rest = rest_of_electricity(energy)
-        table = rest.groupby([true["timestamp"].dt.floor("D"), true["run"]]).sum().unstack()
+        table = part(energy).groupby([true["timestamp"].dt.floor("D"), true["run"]]).sum().unstack()
         return table.sub(table.pop(CALIBRATED_RUN), axis=0)
 
     simulated = change(true)

@@ -13,6 +13,9 @@ import numpy as np
 NEWTON_STEPS = 12
 BLOCK_ROWS = 8192
 """The kernel is worked out for this many rows at a time, so memory does not grow with the study."""
+PREDICTED_ROWS = 512
+"""Few enough for their kernel to stay in the processor's cache."""
+MOST_REMEMBERED = 50_000
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,13 @@ class Svr:
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         z = (x - self.centre) * self.scale
-        blocks = np.array_split(z, len(z) // BLOCK_ROWS + 1)
-        return self.offset + np.concatenate([_design(block, self.landmarks) @ self.weights for block in blocks])
+        # A model that is blind to the drivers' levels is asked the same by scenario after scenario.
+        last = vars(self).get("_last")
+        if last is None or not np.array_equal(last[0], z):
+            blocks = np.array_split(z, len(z) // PREDICTED_ROWS + 1)
+            y = self.offset + np.concatenate([_design(block, self.landmarks) @ self.weights for block in blocks])
+            last = vars(self)["_last"] = (z if len(z) < MOST_REMEMBERED else z[:0]), y
+        return last[1].copy()
 
 
 def fit_svr(

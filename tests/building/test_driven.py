@@ -1,11 +1,15 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from hybrid.building import outputs
+from hybrid.building.driven import DrivenModel
 from hybrid.building.loading import load
 from hybrid.building.model import parse
+from hybrid.building.sizes import freeze
+from hybrid.building.tuning import tune
 from hybrid.inputs import references
 
 
@@ -114,3 +118,39 @@ def test_a_schedule_file_beside_the_model_travels_with_it(rig, example_model, tm
     building = rig(tmp_path / "m.idf", "2018-07-18", "2018-07-18")
     assert (building.survey.share("lighting") == 0.25).all()
     assert follows(building.drive(building.operation())[0], building.operation()).all()
+
+
+@pytest.mark.parametrize("name", ["example", "doe:medium_office", "doe:strip_mall"])
+def test_a_retrofit_of_a_model_with_fixed_sizes_keeps_its_plant(rig, example_model, name):
+    building = rig(example_model if name == "example" else name, "2018-07-18", "2018-07-18")
+    operation = building.operation()
+    energy, run = building.drive(operation)
+    model = parse(building.driven.text(operation))
+    freeze(model, run.sizes())
+    fixed = building.simulate(model.text())
+    assert outputs.end_uses(fixed.hourly, building.hours).sum().tolist() == pytest.approx(
+        energy.sum().tolist(), rel=0.01
+    )
+    tune(model, {"plant_size": 0.6})
+    smaller = building.simulate(model.text())
+    assert smaller.hourly["ELECTRICITY:FACILITY"].sum() == pytest.approx(
+        fixed.hourly["ELECTRICITY:FACILITY"].sum(), rel=0.002
+    )
+
+
+@pytest.mark.parametrize("name", ["example", "doe:strip_mall"])
+def test_whole_zones_switch_with_their_own_fans(rig, example_model, name):
+    building = rig(example_model if name == "example" else name, "2018-07-18", "2018-07-18")
+    assert building.driven.has_own_units()
+    driven = DrivenModel(building.model, building.survey, building.days, replace(building.wiring, switching="zones"))
+    runs = [building.simulate(driven.text(building.operation(hvac=share))) for share in (0.25, 0.5, 1)]
+    fans = [run.hourly["FANS:ELECTRICITY"].iloc[8:18].sum() for run in runs]
+    assert fans[0] < 0.8 * fans[1] < 0.7 * fans[2]
+    assert runs[2].hourly["ELECTRICITY:FACILITY"].sum() == pytest.approx(
+        building.drive(building.operation(hvac=1))[1].hourly["ELECTRICITY:FACILITY"].sum()
+    )
+    assert runs[0].sizes() == runs[2].sizes()
+
+
+def test_zones_on_a_shared_air_handler_have_no_units_of_their_own(rig):
+    assert not rig("doe:medium_office", "2018-07-18", "2018-07-18").driven.has_own_units()

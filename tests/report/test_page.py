@@ -2,8 +2,12 @@ import hashlib
 import html
 import json
 import re
+import shutil
 
+import openpyxl
 import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
 
 import hybrid
 
@@ -33,7 +37,9 @@ def test_the_rendered_figures_match_a_hand_calculation(outcome):
     assert [hourly[1], *hourly[4:6]] == [f"{n:,}", f"{nmbe:+.1f}", f"{cv_rmse:.1f}"]
 
     change = (scenario - usual)["electricity_kwh"].sum()
-    assert {row[0]: row[3] for row in table(page, "scenarios")}["Full use"] == f"{change:+,.0f}"
+    assert {row[1]: row[2] for row in table(page, "scenarios")}["Full use"].startswith(f"{change:+,.0f}")
+    sheet = pd.read_excel(folder / "results/tables.xlsx", "Scenarios", index_col=[0, 2])
+    assert sheet["change"]["Full use", "electricity_kwh"] == pytest.approx(change, abs=0.01)
     assert len(table(page, "runs")) == 27
     assert {row[0]: row[1] for row in table(page, "uses")}["Lighting"] == f"{simulated['lighting_kwh'].sum():,.0f}"
     digest = hashlib.sha256((folder / "results/calibrated.idf").read_bytes()).hexdigest()
@@ -49,7 +55,7 @@ def test_simulated_readings_are_never_called_measured(outcome):
 
 
 def test_the_page_loads_nothing_and_names_stay_text(finished_study):
-    name = "</title><img src=x onerror=alert(1)> {{ 7*7 }}"
+    name = "=1+1</title><img src=x onerror=alert(1)> {{ 7*7 }}"
     (finished_study / "scenarios/odd.toml").write_text(f"name = {json.dumps(name)}")
     study = finished_study / "study.toml"
     study.write_text(study.read_text().replace("Fan-coil office (example)", name))
@@ -57,3 +63,29 @@ def test_the_page_loads_nothing_and_names_stay_text(finished_study):
     markup = re.sub(r"<script>.*?</script>", "", page, flags=re.DOTALL)
     assert not re.search(r"<img|<script src|https?://", markup)
     assert html.unescape(markup).count(name) == 5
+    cells = openpyxl.load_workbook(finished_study / "results/tables.xlsx")["Scenarios"]["A"]
+    assert {cell.data_type for cell in cells if cell.value == name} == {"s"}
+
+
+def test_the_sliders_give_what_predict_gives(finished_study):
+    if not (browser := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed")
+    settings = [(100, 100, 100), (50, 100, 100), (130, 60, 85), (0, 180, 150)]
+    names = ("lighting", "equipment", "hvac")
+    scenarios = [
+        hybrid.Scenario(scale={name: value / 100 for name, value in zip(names, each, strict=True)}) for each in settings
+    ]
+    answers, problems = hybrid.answer(finished_study, scenarios), []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=browser).new_context(offline=True).new_page()
+        page.on("pageerror", lambda error: problems.append(error))
+        page.goto((finished_study / "results/report.html").as_uri())
+        for values, answer in zip(settings, answers, strict=True):
+            for name, value in zip(names, values, strict=True):
+                page.fill(f"#slider-{name}", str(value))
+            for figure in ("electricity_kwh", "gas_kwh", "cost", "co2e_kg"):
+                shown = page.inner_text(f"tr[data-figure={figure}] td:nth-child(3)").replace(",", "")
+                assert float(shown) == pytest.approx(answer.totals[figure], rel=0.02)
+            drawn = page.evaluate("document.getElementById('panel-chart').data[1].y")
+            assert drawn == pytest.approx(answer.monthly["electricity_kwh"].tolist(), rel=0.02)
+    assert not problems

@@ -1,3 +1,5 @@
+import shutil
+
 import pandas as pd
 import pytest
 
@@ -17,7 +19,8 @@ def test_a_scenario_starts_at_civil_midnight_and_lighting_is_exact(outcome):
     assert set(ratio[:"2018-06-14 22:00"]) == {1}
     assert set(ratio["2018-06-14 23:00":]) == {0.5}
     assert lights.change["hvac_kwh"] < 0
-    assert lights.interval[0] < lights.change["electricity_kwh"] < lights.interval[1]
+    assert all(low < lights.change[name] < high for name, (low, high) in lights.interval.items() if lights.change[name])
+    assert list(lights.interval) == ["electricity_kwh", "gas_kwh", "cost", "co2e_kg", "peak_kw"]
 
 
 def test_full_use_is_near_what_energyplus_gives(outcome, rig, example_model):
@@ -65,6 +68,12 @@ def test_unusable_drivers_are_refused(finished_study, outcome, change, message):
         ("[scale]\nhvac = 1\n[level]\nhvac = 1", "under both"),
         ("start = 2030-01-01", "outside the study's period"),
         ('name = "Full use"', "also named"),
+        ('closed = ["Fryday"]', 'Did you mean "Friday"'),
+        ('weekdays = ["Friday"]', "To close, use closed"),
+        ("warming = [1, 2]", "at least 12"),
+        ('weather = "absent.epw"', "no such file"),
+        ("[retrofit]\ninfiltraton = 0.5", 'Did you mean "infiltration"'),
+        ('[retrofit]\n"Lights.Desk.Fraction_Radiant" = 0.5', 'no Lights is named "Desk"'),
     ],
 )
 def test_a_wrong_scenario_stops_the_run_before_any_simulation(new_study, text, message):
@@ -77,3 +86,96 @@ def test_drivers_for_the_same_days_in_civil_time_lose_only_the_hour_before_the_p
     with pytest.warns(hybrid.HybridWarning, match="1 timestamps"):
         predicted = hybrid.predict(finished_study, drivers=outcome.usual[DRIVERS].shift(-1, freq="h"))
     assert len(predicted) == len(outcome.usual) - 1
+
+
+@pytest.fixture(scope="module")
+def simulated(outcome, tmp_path_factory):
+    scenarios = {
+        "same": {"retrofit": {"infiltration": 1}},
+        "same people": {"scale": {"occupancy": 1}},
+        "warmer": {"warming": 3},
+        "elsewhere": {"weather": "tmy3:Phoenix"},
+        "fridays": {"closed": ["Fridays"], "start": "2018-06-01"},
+        "longer": {"close_later_h": 2},
+        "evenings": {"hours": [17, 22], "scale": {"lighting": 0}},
+        "people": {"scale": {"occupancy": 2}},
+        "chiller": {"retrofit": {"cooling_efficiency": 1.5}},
+        "set point": {"retrofit": {"cooling_setpoint": 2}},
+        "glass": {"retrofit": {"WindowMaterial:SimpleGlazingSystem.Solar_Heat_Gain_Coefficient": "x0.3"}},
+        "dark": {"scale": {"lighting": 0.1}, "retrofit": {"infiltration": 1}},
+    }
+    study = shutil.copytree(outcome.study.folder, tmp_path_factory.mktemp("simulated") / "study")
+    return dict(
+        zip(scenarios, hybrid.answer(study, [hybrid.Scenario(**each) for each in scenarios.values()]), strict=True)
+    )
+
+
+def test_what_the_predictor_has_not_seen_is_simulated_and_no_change_is_exactly_none(simulated):
+    assert {answer.path for answer in simulated.values()} == {"simulated"}
+    for name in ("same", "same people"):
+        assert set(simulated[name].change.values()) == {0}
+        assert set(simulated[name].interval.values()) == {(0, 0)}
+
+
+def test_a_simulated_baseline_is_corrected_to_the_meters_like_the_predictors(simulated, outcome):
+    for name in ("same", "warmer"):
+        assert simulated[name].baseline.sum().tolist() == pytest.approx(outcome.usual.sum().tolist(), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "sign"),
+    [
+        ("warmer", 1),
+        ("elsewhere", 1),
+        ("longer", 1),
+        ("people", 1),
+        ("fridays", -1),
+        ("chiller", -1),
+        ("set point", -1),
+        ("glass", -1),
+        ("dark", -1),
+    ],
+)
+def test_cooling_moves_the_way_that_physics_says(simulated, name, sign):
+    assert sign * simulated[name].change["hvac_kwh"] > 0
+    assert not simulated[name].notes or name == "elsewhere"
+
+
+def test_chosen_days_and_hours_change_and_no_others(simulated, outcome):
+    days = outcome.calibration.conditions
+
+    def changed(name):
+        answer = simulated[name]
+        return days[(answer.hourly["lighting_kwh"] - answer.baseline["lighting_kwh"]).abs() > 0.01]
+
+    assert set(changed("fridays")["date"].dt.strftime("%a %b")) == {"Fri Jun"}
+    assert set(changed("evenings")["hour"]) == {17, 18, 19, 20, 21}
+    assert changed("longer")["hour"].min() == 16
+    longer = simulated["longer"]
+    assert (longer.hourly["hvac_in_use"] > 0).sum() - (longer.baseline["hvac_in_use"] > 0).sum() == 2 * 44
+
+
+def test_verify_shows_the_gap_and_outlives_a_later_command(finished_study):
+    for answer in hybrid.run(finished_study, verify=True).scenarios.values():
+        assert answer.verified["electricity_kwh"] == pytest.approx(answer.change["electricity_kwh"], rel=0.05)
+    hybrid.predict(finished_study)
+    assert 'id="verified"' in (finished_study / "results/report.html").read_text("utf-8")
+
+
+def test_warming_within_the_augmentation_is_answered_by_the_predictor(finished_study, simulated):
+    study = finished_study / "study.toml"
+    study.write_text(study.read_text().replace("[augmentation]", "[augmentation]\nquick = true\nwarming = [4]"))
+    within, beyond = hybrid.answer(finished_study, [hybrid.Scenario(warming=3), hybrid.Scenario(warming=5)])
+    assert (within.path, beyond.path) == ("predictor", "simulated")
+    assert within.change["hvac_kwh"] == pytest.approx(simulated["warmer"].change["hvac_kwh"], rel=0.15)
+
+
+def test_a_drivers_file_in_a_scenario_and_hourly_bounds_that_read_back(finished_study, outcome):
+    fewer = outcome.scenarios["Fewer people"]
+    hybrid.predict(finished_study, scenario=fewer.scenario, interval=True, csv=finished_study / "plan.csv")
+    (finished_study / "scenarios/plan.toml").write_text('drivers = "plan.csv"')
+    planned = hybrid.run(finished_study).scenarios["plan"]
+    assert planned.change["electricity_kwh"] == pytest.approx(fewer.change["electricity_kwh"], rel=1e-3)
+    read = hybrid.meters(finished_study / "plan.csv").readings().hourly["electricity_kwh"]
+    assert read.sum() == pytest.approx(fewer.hourly["electricity_kwh"].sum())
+    assert read.between(fewer.hourly_interval["electricity_low"], fewer.hourly_interval["electricity_high"]).all()

@@ -1,0 +1,117 @@
+"""90% intervals: of a scenario's change, and of its single hours."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from hybrid.accounts import Accounts
+from hybrid.calibration.priors import Z_90
+from hybrid.calibration.stage import Calibration
+from hybrid.calibration.verdict import REST, predicted_meters
+from hybrid.drivers import rest_of_electricity
+from hybrid.held_out import HELD_OUT, week_numbers
+from hybrid.metrics import paired
+from hybrid.scenarios.files import Scenario
+from hybrid.surrogate.bands import TARGETS, band_scale, is_near_readings
+from hybrid.surrogate.stage import Training
+
+ASSUMED_LOAD_ERROR = 0.25
+"""The relative standard error taken for a load that has no sub-meter. No meter can test it."""
+METERS = {"electricity_kwh": ("hvac_kwh", REST, "electricity_kwh"), "gas_kwh": ("gas_kwh",)}
+"""For each fuel, the meters that test the plant's use of it, the best first."""
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    calibration: Calibration
+    training: Training
+    accounts: Accounts
+
+    def relative_errors(self, scenario: Scenario, *, simulated: bool) -> dict[str, float]:
+        """By fuel, the standard error of a change that the model works out, as a share of that change."""
+        estimates = (self.calibration.parameters.get(name) for name in scenario.retrofit)
+        # What a factor saves goes with the value that it multiplies.
+        retrofit = [np.log(each.high / each.low) / (2 * Z_90) for each in estimates if each and each.unit == "factor"]
+        learnt = {"electricity_kwh": self.training.response_error, "gas_kwh": self.training.gas_response_error}
+        return {
+            fuel: float(
+                np.linalg.norm(
+                    [
+                        self._model_errors[fuel],
+                        self.calibration.uncertainty.get(fuel, 0),
+                        max(retrofit, default=0),
+                        0 if simulated else learnt[fuel],
+                    ]
+                )
+            )
+            for fuel in METERS
+        }
+
+    def half_widths(self, change: pd.DataFrame, totals: dict[str, float], errors: dict[str, float]) -> dict[str, float]:
+        """Of the change in each figure. The days' errors are added as if they all went one way: a single streak."""
+        doubtful = {
+            "electricity_kwh": pd.concat(
+                [errors["electricity_kwh"] * rest_of_electricity(change), ASSUMED_LOAD_ERROR * change[self._unmetered]],
+                axis=1,
+            ),
+            "gas_kwh": errors["gas_kwh"] * change[["gas_kwh"]],
+        }
+        day, widths = np.arange(len(change)) // 24, {}
+        for name, rates in self.accounts.rates.items():
+            parts = pd.concat(
+                [table.mul(rates[fuel][change.index], axis=0) for fuel, table in doubtful.items()], axis=1
+            )
+            widths[name] = Z_90 * float(np.linalg.norm(parts.groupby(day).sum().abs().sum()))
+        share = widths["electricity_kwh"] / (change["electricity_kwh"].abs().sum() or 1)
+        widths["peak_kw"] = share * abs(totals["peak_kw"])
+        if "cost" in widths:
+            demand = totals["cost"] - (change[list(METERS)] * self.accounts.rates["cost"].loc[change.index]).sum(
+                axis=None
+            )
+            widths["cost"] += share * abs(demand)
+        return widths
+
+    def hourly(self, energy: pd.DataFrame, usual: pd.DataFrame, errors: dict[str, float]) -> pd.DataFrame:
+        """`electricity_low` and `electricity_high`, and likewise for gas, where that fuel has hourly readings."""
+        bounds, on = dict[str, pd.Series](), energy["hvac_in_use"] > 0
+        for target in TARGETS:
+            if band := self.training.bands.get(target):
+                fuel = f"{target}_kwh"
+                own, change = (
+                    rest_of_electricity(each) if target == "electricity" else each[fuel]
+                    for each in (energy, energy - usual)
+                )
+                near = is_near_readings(self._read[target]).reindex(energy.index)
+                width = np.where(near, *(np.where(on, each["on"], each["off"]) for each in (band.near, band.far)))
+                half = np.hypot(width * band_scale(own, band.mean_kwh), Z_90 * errors[fuel] * change)
+                bounds |= {f"{target}_low": (energy[fuel] - half).clip(lower=0), f"{target}_high": energy[fuel] + half}
+        return pd.DataFrame(bounds, energy.index)
+
+    @cached_property
+    def _read(self) -> dict[str, pd.Series]:
+        return {name.removesuffix("_kwh"): kwh.notna() for name, kwh in self.calibration.readings.items()}
+
+    @cached_property
+    def _unmetered(self) -> list[str]:
+        return [name for name in ("lighting_kwh", "equipment_kwh") if name not in self.calibration.readings]
+
+    @cached_property
+    def _model_errors(self) -> dict[str, float]:
+        """The calibrated model's relative error on the sums of held-out weeks, or else on bills.
+
+        A fuel that nothing meters is wholly uncertain.
+        """
+        calibration = self.calibration
+        meters = predicted_meters(calibration.readings[calibration.folds == HELD_OUT], calibration.after)
+        sums = calibration.billed | {
+            name: paired(*hours).groupby(week_numbers(calibration.after.index)).sum() for name, hours in meters.items()
+        }
+        errors = dict.fromkeys(METERS, 1.0)
+        for fuel, names in METERS.items():
+            for table in [sums[name] for name in names if name in sums and sums[name]["measured"].sum() > 0][:1]:
+                errors[fuel] = float(
+                    np.linalg.norm(table["measured"] - table["simulated"]) / np.linalg.norm(table["measured"])
+                )
+        return errors

@@ -1,0 +1,63 @@
+"""Monthly answers on a grid of the three drivers, which the report's sliders interpolate."""
+
+from dataclasses import dataclass
+from itertools import product
+from math import ceil
+
+import numpy as np
+
+from hybrid.drivers import DRIVERS, scaled
+from hybrid.events import Progress
+from hybrid.scenarios.answers import Forecaster
+
+LOADS = ("lighting", "equipment")
+MOST_PERCENT = 500
+LOAD_KNOTS = 21
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Drivers are in percent of usual. A figure is its `rest` on the grid, plus what the two loads add exactly."""
+
+    months: list[str]
+    grid: dict[str, list[float]]
+    rest: dict[str, list[list[float]]]
+    """By figure: the months at each point of the grid, with the last driver running fastest."""
+    knots: dict[str, list[float]]
+    loads: dict[str, dict[str, list[list[float]]]]
+    """By load and figure: the months at each of its knots."""
+
+
+def make_panel(forecaster: Forecaster, progress: Progress) -> Panel:
+    calibration, accounts = forecaster.calibration, forecaster.accounts
+    usual, installed_kw = calibration.operation, calibration.wiring.installed_kw
+    most = {
+        name: min(MOST_PERCENT, max(100, ceil(100 / (peak or 1))))
+        for name, peak in forecaster.typical_days.max().items()
+    }
+    grid = {load: sorted({0.0, 100, most[load]}) for load in LOADS}
+    # The plant's energy jumps as soon as any area is in use.
+    grid["hvac"] = sorted({0.0, 1, 35, 70, 100, (100 + most["hvac"]) // 2, most["hvac"]})
+    knots = {load: sorted({100, *np.linspace(0, most[load], LOAD_KNOTS).round().tolist()}) for load in LOADS}
+
+    def of_load(load: str, percent: float) -> dict[str, np.ndarray]:
+        kwh = scaled(usual, {load: percent / 100}, installed_kw)[DRIVERS[load]]
+        return {
+            name: (kwh * rates["electricity_kwh"]).resample("MS").sum().to_numpy()
+            for name, rates in accounts.rates.items()
+        }
+
+    exact = {load: {percent: of_load(load, percent) for percent in knots[load]} for load in LOADS}
+    points = [dict(zip(grid, point, strict=True)) for point in product(*grid.values())]
+    rest: dict[str, list[list[float]]] = {name: [] for name in accounts.rates}
+    for number, point in enumerate(points):
+        progress("What-if panel", number, len(points))
+        operation = scaled(usual, {name: percent / 100 for name, percent in point.items()}, installed_kw)
+        months = accounts.by_month(forecaster.predict(operation))
+        for name, rows in rest.items():
+            rows.append((months[name] - sum(exact[load][point[load]][name] for load in LOADS)).round(3).tolist())
+    progress("What-if panel", len(points), len(points))
+    loads = {
+        load: {name: [each[name].round(3).tolist() for each in exact[load].values()] for name in rest} for load in LOADS
+    }
+    return Panel(list(months.index.strftime("%b %Y")), grid, rest, knots, loads)
