@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 Resolution = Literal["hourly", "monthly"]
 
@@ -32,6 +33,17 @@ class Errors:
     cv_rmse: float
     r2: float
     n: int
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Errors of any quantity: `mae` and `rmse` are in its unit. What is undefined is NaN."""
+
+    mae: float
+    rmse: float
+    cv_rmse: float
+    nmbe: float
+    r2: float
 
 
 def paired(measured: pd.Series, simulated: pd.Series, resolution: Resolution = "hourly") -> pd.DataFrame:
@@ -72,11 +84,45 @@ def errors(true: pd.Series, predicted: pd.Series) -> Errors | None:
     true, residual = pairs["measured"], pairs["measured"] - pairs["simulated"]
     if fit is None or true.var() == 0:
         return None
+    found = accuracy(true, pairs["simulated"])
     return Errors(
         mre=float(100 * (residual.abs() / true)[true > 0.01 * true.mean()].mean()),
-        mae_kwh=float(residual.abs().mean()),
-        rmse_kwh=float(np.sqrt((residual**2).mean())),
-        cv_rmse=fit.cv_rmse,
-        r2=float(1 - (residual**2).mean() / true.var(ddof=0)),
+        mae_kwh=found.mae,
+        rmse_kwh=found.rmse,
+        cv_rmse=found.cv_rmse,
+        r2=found.r2,
         n=fit.n,
     )
+
+
+def accuracy(true: ArrayLike, predicted: ArrayLike) -> Accuracy:
+    """Of values that pair by position. CV(RMSE) and NMBE are Guideline 14's."""
+    measured, simulated = np.asarray(true, dtype=float), np.asarray(predicted, dtype=float)
+    fit = fit_of(pd.DataFrame({"measured": measured, "simulated": simulated}, copy=False), "hourly")
+    squared, variance = float(np.mean((measured - simulated) ** 2)), float(measured.var())
+    return Accuracy(
+        mae=float(np.abs(measured - simulated).mean()),
+        rmse=squared**0.5,
+        cv_rmse=fit.cv_rmse if fit else np.nan,
+        nmbe=fit.nmbe if fit else np.nan,
+        r2=1 - squared / variance if variance else np.nan,
+    )
+
+
+def pinball(true: ArrayLike, lines: ArrayLike, quantiles: ArrayLike) -> float:
+    """The mean loss of quantile lines, in the values' unit. `lines` has a row per value and a column per quantile."""
+    above, shares = np.asarray(true)[:, None] - np.asarray(lines), np.asarray(quantiles)
+    return float(np.maximum(shares * above, (shares - 1) * above).mean())
+
+
+def within_fences(values: pd.Series) -> pd.Series:
+    """Whether each value is within 1.5 interquartile ranges of the quartiles."""
+    low, high = values.quantile([0.25, 0.75])
+    return values.between(low - 1.5 * (high - low), high + 1.5 * (high - low))
+
+
+def percentile(values: ArrayLike, among: ArrayLike) -> np.ndarray:
+    """The percentage of `among` that is lower, with ties counted as half. NaN stays NaN."""
+    values, ordered = np.asarray(values, dtype=float), np.sort(np.asarray(among, dtype=float))
+    ranks = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
+    return np.where(np.isnan(values), np.nan, 50 * ranks / len(ordered))

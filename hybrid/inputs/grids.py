@@ -2,12 +2,15 @@
 
 import csv
 import datetime as dt
+import gzip
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -15,11 +18,12 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from hybrid.errors import InputError, suggestion
-from hybrid.inputs.text import check_size, read_bytes, read_text
+from hybrid.inputs.text import LIMIT_MB, check_size, read_bytes, read_text
 
 SEPARATORS = ",;\t|"
 HEAD_ROWS = 200
 MOST_CELLS = 100_000_000
+GZIP_MARK = b"\x1f\x8b"
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -36,16 +40,44 @@ class Grid:
 
 def grids(path: Path, sheet: str | None = None) -> Iterator[Grid]:
     mark = read_bytes(path, 4)
-    if mark in WORKBOOK_MARKS:
+    packed = _unpacked(path, mark)
+    if packed is None and mark in WORKBOOK_MARKS:
         yield from _sheets(path, sheet)
     elif mark == b"PAR1":
         yield _parquet(path)
     else:
-        content = read_text(path).encode()
+        content = (packed or read_text(path)).encode()
         lines = content[:4_000_000].decode(errors="ignore").split("\n")[:HEAD_ROWS]
         for separator in SEPARATORS:
             head = [_split(line, separator) for line in lines]
             yield Grid(head, partial(_delimited, path, content, separator), separator)
+
+
+def _unpacked(path: Path, mark: bytes) -> str | None:
+    """The text in a gzip file, or in a zip archive of one text file. None for any other file."""
+    most = int(LIMIT_MB * 1e6) + 1
+    try:
+        if mark[:2] == GZIP_MARK:
+            with gzip.open(path) as file:
+                content = file.read(most)
+        elif mark == WORKBOOK_MARKS[0] and zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                names = [name for name in archive.namelist() if not name.startswith("__MACOSX/") and name[-1] != "/"]
+                if len(names) != 1 or not names[0].lower().endswith((".csv", ".tsv", ".txt")):
+                    return None
+                with archive.open(names[0]) as member:
+                    content = member.read(most)
+        else:
+            return None
+    except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: the archive cannot be unpacked ({error}).") from None
+    check_size(path, len(content))
+    with TemporaryDirectory() as folder:
+        (plain := Path(folder) / path.name).write_bytes(content)
+        try:
+            return read_text(plain)
+        except InputError as error:
+            raise InputError(str(error).replace(str(plain), str(path))) from None
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -18,6 +18,7 @@ MOST_COLUMNS = 5000
 DATED = re.compile(r"time|date|datum|zeit|fecha|epoch|^(?:day|start|end|month|period|utc|index|)$")
 """Under such a heading a bare number may be a date too."""
 MEASURED = re.compile(r"usage|consumption|quantity")
+FIGURE = "[-+\u2212]?[0-9.,' \u00a0\u202f\u2019]*[0-9](?:[eE][-+]?[0-9]+)? ?%?"
 TOTAL = r"(?:sub|grand )?(?:totals?|sum|summe)"
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "---", "not available", "no data", "missing")
 
@@ -213,7 +214,7 @@ def _reach(row: list[str]) -> int:
 
 
 def _is_figure(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?[\d.,' ]*\d(?:[eE][-+]?\d+)?%?", cell))
+    return bool(re.fullmatch(FIGURE, cell))
 
 
 def _heads(row: list[str], below: list[list[str]]) -> bool:
