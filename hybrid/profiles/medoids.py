@@ -1,0 +1,72 @@
+"""k-medoids of any number of vectors: fitted to a sample, with k chosen by Davies-Bouldin and the elbow."""
+
+from dataclasses import dataclass
+
+import kmedoids
+import numpy as np
+import pandas as pd
+
+from hybrid.clustering import choose_k, davies_bouldin
+from hybrid.profiles.distance import distances, pairwise
+
+SAMPLE = 2000
+MOST_CLUSTERS = 10
+STARTS = 3
+PER_CLUSTER = 3
+"""The fewest vectors for each cluster that is tried."""
+
+
+@dataclass(frozen=True)
+class Medoids:
+    rows: np.ndarray
+    """Positions among the vectors."""
+    scores: pd.DataFrame
+    """By k, on the sample: the mean `distance` to the medoid, `davies_bouldin` and `silhouette`."""
+
+
+def k_medoids(
+    vectors: np.ndarray, band: int, *, k: int | None = None, most: int = MOST_CLUSTERS, seed: int = 0
+) -> Medoids:
+    rng = np.random.default_rng(seed)
+    sample = np.sort(rng.permutation(len(vectors))[:SAMPLE])
+    between = pairwise(vectors[sample], band)
+    distinct = len(np.unique(between.round(4), axis=0)) if len(sample) < 200 else len(np.unique(between[0].round(5)))
+    counts = [min(k, distinct)] if k else range(1, max(1, min(most, distinct, len(sample) // PER_CLUSTER)) + 1)
+    fits = {count: _best(between, count, rng) for count in counts}
+    scores = pd.DataFrame([_scores(between, medoids) for medoids in fits.values()], pd.Index(list(fits), name="k"))
+    chosen = counts[0] if k else choose_k(scores["distance"], -scores["davies_bouldin"])
+    return Medoids(sample[fits[chosen]], scores)
+
+
+def nearest(vectors: np.ndarray, medoids: np.ndarray, band: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each vector's nearest medoid, and how far it is."""
+    away = distances(vectors, medoids, band)
+    return away.argmin(axis=1), away.min(axis=1)
+
+
+def _best(between: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    if k == 1:
+        return np.array([between.sum(axis=1).argmin()])
+    fits = (kmedoids.fasterpam(between, _spread_starts(between, k, rng), n_cpu=1) for _ in range(STARTS))
+    return min(fits, key=lambda fit: fit.loss).medoids.astype(int)
+
+
+def _spread_starts(between: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    """k-means++: each start is drawn in proportion to its squared distance from those before."""
+    starts = [rng.integers(len(between))]
+    while len(starts) < k:
+        weights = between[starts].min(axis=0).astype(float) ** 2 + 1e-30
+        weights[starts] = 0
+        starts.append(rng.choice(len(between), p=weights / weights.sum()))
+    return np.array(starts)
+
+
+def _scores(between: np.ndarray, medoids: np.ndarray) -> dict[str, float]:
+    labels, away = between[medoids].argmin(axis=0), between[medoids].min(axis=0)
+    spread = np.bincount(labels, away, len(medoids)) / np.maximum(np.bincount(labels, minlength=len(medoids)), 1)
+    silhouette = kmedoids.silhouette(between, labels.astype(np.uint64), n_cpu=1)[0] if labels.any() else np.nan
+    return {
+        "distance": float(away.mean()),
+        "davies_bouldin": davies_bouldin(spread, between[np.ix_(medoids, medoids)]),
+        "silhouette": float(silhouette),
+    }

@@ -1,0 +1,56 @@
+"""A building's day patterns as EnergyPlus schedules."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+LIMITS = "Profile fraction"
+
+
+def safe_name(name: str) -> str:
+    """Fit for an IDF field and a file name on any system."""
+    plain = re.sub(r"[^\w-]+", " ", unicodedata.normalize("NFC", name)).strip(" -")
+    return plain.encode()[:60].decode(errors="ignore").strip() or "Building"
+
+
+def schedule_idf(name: str, kwh: pd.DataFrame, labels: pd.Series, working: pd.Series, *, simulated: bool) -> str:
+    """A `Schedule:Year` for each calendar year, in shares of the peak hour. All three inputs have a row per date.
+
+    Each pattern's day is the mean of the building's own days in it, so the days with readings keep their energy.
+    """
+    name, peak = safe_name(name), np.nanmax(kwh.to_numpy())
+    shapes = (kwh.dropna().groupby(labels).mean() / peak).clip(0, 1)
+    by_level = shapes.sum(axis=1).sort_values().index
+    labels = labels.where(labels.isin(shapes.index))
+    weekday = labels.index.weekday.to_numpy()
+    # A date beyond the readings takes its weekday's commonest pattern.
+    codes = shapes.index.get_indexer(labels)
+    usual = [np.bincount(codes[(codes >= 0) & (weekday == day)], minlength=1).argmax() for day in range(7)]
+    off = shapes.index[np.bincount(codes[(codes >= 0) & ~working.to_numpy()], minlength=1).argmax()]
+    codes = pd.Series(codes, labels.index)
+    lines = [
+        f"! {'Simulated' if simulated else 'Metered'} load as a share of its peak hour, {peak:.6g} kW, by the wall clock.",
+        "! Use each year's schedule in a run period of that year, so that the weekdays agree.",
+        f"ScheduleTypeLimits, {name} {LIMITS}, 0, 1, Continuous;",
+    ]
+    for pattern, shares in zip(shapes.index, shapes.to_numpy(), strict=True):
+        values = ", ".join(f"{share:.4f}" for share in shares)
+        lines.append(f"Schedule:Day:Hourly, {name} {pattern}, {name} {LIMITS},\n  {values};")
+    patterns = list(shapes.index)
+    for year in kwh.dropna().index.year.unique():
+        dates = pd.date_range(f"{year}-01-01", f"{year}-12-31")
+        found = codes.reindex(dates, fill_value=-1).to_numpy()
+        found = np.where(found < 0, np.array(usual)[dates.weekday], found).tolist()
+        months, numbers, weekdays, spans = dates.month.tolist(), dates.day.tolist(), dates.weekday.tolist(), []
+        for first in range(0, len(dates), 7):
+            last = min(first + 7, len(dates)) - 1
+            week = dict(enumerate(usual)) | {weekdays[day]: found[day] for day in range(first, last + 1)}
+            # Sunday to Saturday, holiday, summer and winter design days, and two custom days.
+            slots = [patterns[week[day]] for day in (6, *range(6))] + [off, by_level[-1], by_level[0], off, off]
+            title = f"{name} {year} week {first // 7 + 1}"
+            lines.append(f"Schedule:Week:Daily, {title},\n  {', '.join(f'{name} {slot}' for slot in slots)};")
+            spans.append(f"  {title}, {months[first]}, {numbers[first]}, {months[last]}, {numbers[last]}")
+        lines.append(f"Schedule:Year, {name} {year}, {name} {LIMITS},\n" + ",\n".join(spans) + ";")
+    return "\n".join(lines) + "\n"
