@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from hybrid.errors import InputError, suggestion
+from hybrid.errors import InputError
 from hybrid.events import Note
 from hybrid.inputs.buildings import AREA, EUI, SIMULATED, Buildings
 from hybrid.inputs.calendar import HOUR, WORKING
@@ -138,9 +138,9 @@ def with_studies(
         index = pd.Index(list(cases), name="building")
         if len(taken := index.intersection(buildings.facts.index)):
             raise InputError(f'{buildings.path}: "{taken[0]}" is both a row and a study. Rename one.')
-        facts, traits = _described(study, buildings)
+        facts, traits, notes = _described(study, buildings)
         rows = pd.DataFrame(facts | {"source": SIMULATED, "counts": counts, AREA: area}, index)
-        notes = study.extrapolations()
+        notes += study.extrapolations()
         if fuels:
             names = [f"{fuel}_kwh" for fuel in fuels]
             rows[EUI] = [hourly[names].mean().sum() * HOURS_PER_YEAR / area for hourly in cases.values()]
@@ -159,21 +159,22 @@ def _stacked(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([table, rows.reindex(columns=table.columns).astype(table.dtypes)])
 
 
-def _described(study: StudyResults, buildings: Buildings) -> tuple[Traits, Traits]:
+def _described(study: StudyResults, buildings: Buildings) -> tuple[Traits, Traits, list[Note]]:
     """A study's traits as the portfolio's facts and traits."""
     roles = {role: name for role, name in buildings.headings.items() if role in buildings.facts and role != AREA}
     roles.pop("source", None)
     known = [AREA, "use_type", *roles.values(), *buildings.traits]
     given = {plain_name(name): value for name, value in study.traits.items()}
-    if unknown := sorted(given.keys() - set(map(plain_name, known))):
-        raise InputError(f'{study.name}: "{unknown[0]}" is not a trait that is used. {suggestion(unknown[0], known)}')
+    unused = [name for name in study.traits if plain_name(name) not in set(map(plain_name, known))]
+    text = f"these traits are not among the portfolio's, and are not used: {some(unused)}."
+    notes = [Note("study_traits_unused", text).about(study.name)] if unused else []
 
     def fitted(table: pd.DataFrame, names: Mapping[str, str]) -> Traits:
         found = {column: given.get(plain_name(name), given.get(column)) for column, name in names.items()}
         return {column: _like(study, table[column], value) for column, value in found.items() if value is not None}
 
     facts = fitted(buildings.facts, {"use_type": "use_type"} | roles)
-    return facts, fitted(buildings.traits, {name: name for name in buildings.traits})
+    return facts, fitted(buildings.traits, {name: name for name in buildings.traits}), notes
 
 
 def _like(study: StudyResults, column: pd.Series, value: float | str) -> float | str:

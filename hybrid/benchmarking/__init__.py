@@ -1,0 +1,1 @@
+"""A building among others: usage levels, peer groups and the stock model."""

@@ -1,0 +1,1 @@
+"""Light, mid and heavy users among buildings of a like envelope."""

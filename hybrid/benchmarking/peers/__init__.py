@@ -1,0 +1,1 @@
+"""Groups of like buildings, and the benchmark lines of each."""

@@ -1,0 +1,1 @@
+"""The Python calls for a portfolio of buildings: their settings, results folders and examples."""
