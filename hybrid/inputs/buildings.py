@@ -19,7 +19,8 @@ REAL, SIMULATED = "real", "simulated"
 AREA, EUI = "floor_area_m2", "eui_kwh_m2"
 MOST_BUILDINGS = 200_000
 ID = (r"(?:building_|property_|bldg_)?id", r"building|(?:building_|property_)?name|property")
-AREAS = rf"(?:(?:total|gross|net|floor|building|bldg|property|area|gfa)_)*(?:{'|'.join(quantities.AREA_WORDS.values())}|area|gfa)"
+AREA_ENDINGS = "|".join([*quantities.AREA_WORDS.values(), "area", "gfa"])
+AREAS = rf"(?:(?:total|gross|net|floor|building|bldg|property|area|gfa)_)*(?:{AREA_ENDINGS})"
 LABELS = {
     "use_type": r"(?:primary_|main_)?(?:use|use_type|building_type|property_type|building_use)",
     "region": "region",

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, TypeAlias
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from hybrid.inputs.spellings import is_date
 from hybrid.inputs.table import FIGURE, MISSING, Table, plain_name, read_plain_table
 from hybrid.inputs.timestamps import Stamps, TableLayout, read_stamps
 
-Source = Path | pd.DataFrame
+Source: TypeAlias = Path | pd.DataFrame
 ANSWERS = dict.fromkeys(("yes", "y", "true"), 1.0) | dict.fromkeys(("no", "n", "false"), 0.0)
 
 

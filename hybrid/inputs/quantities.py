@@ -1,4 +1,4 @@
-"""Areas, energy, intensities and temperatures in SI units. A unit comes from the heading or a setting, never a guess."""
+"""Areas, energy, intensities and temperatures in SI units. A heading or a setting gives the unit, never a guess."""
 
 import re
 from typing import Literal

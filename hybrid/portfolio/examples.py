@@ -23,7 +23,7 @@ def profiles(seed: int = 0, count: int = 9) -> Files:
         np.random.default_rng(seed),
         pd.date_range("2023-01-01", "2023-12-31 23:00", freq="h", name="timestamp"),
     )
-    hour, weekday, day = (np.asarray(each) for each in (hours.hour, hours.weekday, hours.dayofyear))
+    hour, weekday, day = (np.asarray(each) for each in (hours.hour, hours.day_of_week, hours.day_of_year))
     outdoor = _outdoor_c(day) + np.repeat(rng.normal(0, 3, 365), 24) - 4 * np.cos(2 * np.pi * (hour - 3) / 24)
     in_use = {
         "Office": (weekday < 5) & (hour >= 8) & (hour < 18),
@@ -46,7 +46,7 @@ def profiles(seed: int = 0, count: int = 9) -> Files:
 def levels(seed: int = 0, count: int = 90) -> Files:
     """`habit` is what the ratings should find."""
     rng, months = np.random.default_rng(seed), pd.period_range("2022-01", "2023-12", freq="M")
-    outdoor = _outdoor_c(np.asarray(months.start_time.dayofyear) + 15) + rng.normal(0, 1, len(months))
+    outdoor = _outdoor_c(np.asarray(months.start_time.day_of_year) + 15) + rng.normal(0, 1, len(months))
     buildings = pd.DataFrame(
         {
             "gross_area_m2": (area := rng.integers(30, 200, count) * 10),

@@ -58,7 +58,7 @@ class Profiles:
         return float(100 * (1 - self.network.loc[CLUSTERS, "cv_rmse"] / self.network.loc[rival, "cv_rmse"]))
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        def stacked(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+        def stacked(tables: dict[TimeScale, pd.DataFrame]) -> pd.DataFrame:
             return pd.concat(tables, names=["scale"])
 
         shapes = {

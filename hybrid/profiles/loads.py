@@ -98,7 +98,7 @@ def read_loads(
         raise InputError(f"These buildings have two series of readings: {some(names[names.duplicated()])}. Keep one.")
     if sum(len(hourly) for _, hourly in series) > 24 * MOST_DAYS:
         raise InputError(f"The readings cover more than the limit of {MOST_DAYS:,} days. Split the portfolio.")
-    weather = read_temperatures(settings, buildings and buildings.headings.get("site"))
+    weather = read_temperatures(settings, buildings.headings.get("site") if buildings else None)
     loads = [
         _load(name, hourly, facts.loc[name].dropna(), settings, weather, notes)
         for name, (_, hourly) in zip(names, series, strict=True)
@@ -178,7 +178,7 @@ _zone, _country = cache(known_timezone), cache(country_of)
 
 
 def study_loads(study: StudyResults, *, alone: bool = True, counts: bool = False) -> list[Load]:
-    """A study's readings, its usual operation and each scenario's days. `alone` means that no portfolio is beside it."""
+    """A study's readings, its usual operation and each scenario's days. `alone` means without a portfolio."""
     hours = study.civil_hours()
     temperature = by_day(study.conditions["dry_bulb_c"].set_axis(hours))
     area = study.traits.get(AREA, np.nan)

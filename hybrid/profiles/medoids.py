@@ -53,7 +53,7 @@ def _best(between: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
 
 def _spread_starts(between: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
     """k-means++: each start is drawn in proportion to its squared distance from those before."""
-    starts = [rng.integers(len(between))]
+    starts = [int(rng.integers(len(between)))]
     while len(starts) < k:
         weights = between[starts].min(axis=0).astype(float) ** 2 + 1e-30
         weights[starts] = 0

@@ -24,14 +24,14 @@ def schedule_idf(name: str, kwh: pd.DataFrame, labels: pd.Series, working: pd.Se
     shapes = (kwh.dropna().groupby(labels).mean() / peak).clip(0, 1)
     by_level = shapes.sum(axis=1).sort_values().index
     labels = labels.where(labels.isin(shapes.index))
-    weekday = labels.index.weekday.to_numpy()
+    weekday = labels.index.day_of_week.to_numpy()
     # A date beyond the readings takes its weekday's commonest pattern.
     codes = shapes.index.get_indexer(labels)
     usual = [np.bincount(codes[(codes >= 0) & (weekday == day)], minlength=1).argmax() for day in range(7)]
     off = shapes.index[np.bincount(codes[(codes >= 0) & ~working.to_numpy()], minlength=1).argmax()]
     codes = pd.Series(codes, labels.index)
     lines = [
-        f"! {'Simulated' if simulated else 'Metered'} load as a share of its peak hour, {peak:.6g} kW, by the wall clock.",
+        f"! {'Simulated' if simulated else 'Metered'} load by the wall clock, as a share of {peak:.6g} kW.",
         "! Use each year's schedule in a run period of that year, so that the weekdays agree.",
         f"ScheduleTypeLimits, {name} {LIMITS}, 0, 1, Continuous;",
     ]
@@ -42,8 +42,8 @@ def schedule_idf(name: str, kwh: pd.DataFrame, labels: pd.Series, working: pd.Se
     for year in kwh.dropna().index.year.unique():
         dates = pd.date_range(f"{year}-01-01", f"{year}-12-31")
         found = codes.reindex(dates, fill_value=-1).to_numpy()
-        found = np.where(found < 0, np.array(usual)[dates.weekday], found).tolist()
-        months, numbers, weekdays, spans = dates.month.tolist(), dates.day.tolist(), dates.weekday.tolist(), []
+        found = np.where(found < 0, np.array(usual)[dates.day_of_week], found).tolist()
+        months, numbers, weekdays, spans = dates.month.tolist(), dates.day.tolist(), dates.day_of_week.tolist(), []
         for first in range(0, len(dates), 7):
             last = min(first + 7, len(dates)) - 1
             week = dict(enumerate(usual)) | {weekdays[day]: found[day] for day in range(first, last + 1)}

@@ -29,10 +29,10 @@ class Stack:
             {
                 "building": building,
                 "date": dates,
-                "week": dates - pd.to_timedelta(dates.weekday, unit="D"),
+                "week": dates - pd.to_timedelta(dates.day_of_week, unit="D"),
                 "year": np.concatenate([self._years(load.days.index) for load in loads]),
                 "month": dates.month,
-                "weekday": dates.weekday,
+                "weekday": dates.day_of_week,
                 "working": np.concatenate([load.working for load in loads]),
                 "anchor": building.map(anchors),
                 "mean": self.hourly.to_numpy().mean(axis=1),

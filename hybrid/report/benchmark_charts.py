@@ -22,7 +22,7 @@ MOST_BARS = 25
 
 def trajectories(result: Levels, season: str) -> dict[str, Figure]:
     """By envelope group, in the last year: each level's mean, and the rating model's line."""
-    table, months = result.seasons[season].trajectories, result.rule.seasons[season].months  # type: ignore[index]
+    table, months = result.seasons[season].trajectories, result.rule.seasons[season].months
     charts, top = {}, 1.08 * table["kwh_m2"].max()
     for group, own in table.groupby("group"):
         last, traces = own[own["year"] == own["year"].max()], []
@@ -40,7 +40,7 @@ def trajectories(result: Levels, season: str) -> dict[str, Figure]:
 
 
 def importance(result: Levels, season: str) -> Figure:
-    shap = result.seasons[season].importance.loc[result.rated_with, "shap"].unstack("level")[list(LEVELS)]
+    shap = result.seasons[season].importance["shap"].xs(result.rated_with).unstack("level")[list(LEVELS)]
     shap = shap.loc[shap.sum(axis=1).sort_values(ascending=False).index]
     made = ranked(shap.rename(index=lambda name: input_name(name, result.rule.envelope)), "Mean |SHAP|, kWh/m² a month")
     for trace, shade in zip(made["data"], LEVELS.values(), strict=True):

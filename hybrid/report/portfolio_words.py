@@ -32,7 +32,8 @@ MOST_LISTED, MOST_ROWS = 12, 25
 
 def findings(command: str, result: Any) -> list[str]:
     """The answer in a sentence, then the others that matter most."""
-    return {"profiles": _profiles, "levels": _levels, "peers": _peers, "stock": _stock}[command](result)
+    tell: dict[str, Any] = {"profiles": _profiles, "levels": _levels, "peers": _peers, "stock": _stock}
+    return tell[command](result)
 
 
 def figure(value: float | None, digits: int = 0, *, signed: bool = False) -> str:
@@ -137,11 +138,10 @@ def _peers(result: Peers) -> list[str]:
     if result.comparison is not None:
         loss = result.comparison["pinball_kwh_m2"]
         rival = "use type" if "use type" in loss else "one group"
+        others_lines = "by use type" if rival == "use type" else "for all together"
         gain = 100 * (1 - loss["peer groups"] / loss[rival]) if loss[rival] else 0
         fits = "about as well as" if abs(gain) < 2 else f"{figure(abs(gain))}% {'better' if gain > 0 else 'worse'} than"
-        lines.append(
-            f"On held-out buildings, their lines fit {fits} lines {'by use type' if rival == 'use type' else 'for all together'}."
-        )
+        lines.append(f"On held-out buildings, their lines fit {fits} lines {others_lines}.")
     others = table[~table["counts"]].head(MOST_LISTED)
     return lines + [rank(name, row, result.unit) for name, row in others.iterrows()]
 

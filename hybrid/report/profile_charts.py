@@ -48,7 +48,7 @@ def by_calendar(result: Profiles, scale: str) -> Figure:
     days = result.scales["day"]
     labels = days.members.loc[days.members["counts"], "pattern"]
     dates = labels.index.get_level_values("date")
-    shares = 100 * labels.groupby(dates.month if scale == "year" else dates.weekday).value_counts(normalize=True)
+    shares = 100 * labels.groupby(dates.month if scale == "year" else dates.day_of_week).value_counts(normalize=True)
     table = shares.unstack(fill_value=0).reindex(columns=days.away.columns, fill_value=0)
     names = [step(scale, each) for each in table.index]
     made = figure([bar(name, names, table[name], colour(n)) for n, name in enumerate(table)], "% of days", height=200)
@@ -62,7 +62,7 @@ def calendars(result: Profiles) -> dict[str, Figure]:
     charts = {}
     for load in loads[: 2 * MOST_CALENDARS]:
         codes = _codes(result).loc[load.name].iloc[-MOST_DATES:]
-        weekday = codes.index.weekday
+        weekday = codes.index.day_of_week
         grid = codes.groupby([weekday, codes.index - pd.to_timedelta(weekday, unit="D")]).first().unstack()
         title = load.name + " (simulated)" * (load.source == "simulated")
         charts[title] = _heatmap(result, grid.rename(index=lambda day: step("week", day)), 150, gap=1)

@@ -98,7 +98,8 @@ def _times_area(
 
 def _fuels(columns: Columns, settings: LevelSettings) -> dict[str, tuple[str, pd.Series]]:
     """Each fuel's column of values, and its rows."""
-    cells, found = columns.table.cells, {}
+    cells = columns.table.cells
+    found: dict[str, tuple[str, pd.Series]] = {}
     kind = columns.find(settings.fuel, "fuel|(?:fuel|energy|meter)_type|commodity")
     if kind and not columns.is_numeric(kind):
         value = columns.need("value", settings.value, VALUE)

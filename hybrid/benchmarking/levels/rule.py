@@ -1,7 +1,7 @@
 """The rating as a regulator could publish it: linear trajectories, and the nearest one wins."""
 
 from collections.abc import Mapping
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -65,7 +65,7 @@ class Rule(Settings):
     envelope: str | None
     traits: list[str]
     weather_inputs: list[str]
-    seasons: dict[Literal["cooling", "heating"], SeasonRule]
+    seasons: dict[str, SeasonRule]
 
 
 def describe_inputs(table: pd.DataFrame, traits: list[str], weather: list[str], months: list[int]) -> dict[str, Input]:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from hybrid.benchmarking.levels import models
 from hybrid.benchmarking.levels.rule import Input, SeasonRule, describe_inputs, model_inputs
@@ -49,7 +48,6 @@ class _Sample:
         return model_inputs(own, self.inputs)[0], own[VALUE].to_numpy(), own["month"].to_numpy()
 
 
-@threadpool_limits.wrap(1)  # On a few dozen rows, threads cost more than they save.
 def fit_season(
     rows: pd.DataFrame, traits: list[str], weather: list[str], months: list[int], kinds: Sequence[str], seed: int
 ) -> Season | None:

@@ -78,7 +78,7 @@ def analyse(settings: PeerSettings, studies: Sequence[StudyResults], progress: P
     result = _placed(settings, fit.model, buildings)
     typical = traits[list(fit.model.traits)].groupby(result.buildings["group"]).median()
     comparison = _compare(facts, traits, result.buildings[counts], settings, progress)
-    groups = result.groups.join(typical, rsuffix=" (trait)")
+    groups = pd.concat([result.groups, typical], axis=1)
     return replace(result, groups=groups, fit=fit, comparison=comparison, notes=result.notes + _doubts(fit))
 
 

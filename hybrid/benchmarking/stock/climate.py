@@ -103,13 +103,13 @@ def _yearly(
         if own and scale is None:
             raise InputError(NO_UNIT)
         return table * per_kelvin[scale] / per_kelvin[own] if own and scale else table
-    means = [[field] for field in ("tmean", "tavg", "temperature") if field in fields] or [["tmin", "tmax"]]
-    if not set(means[0]) <= fields.keys() or "month" not in keys:
+    means = sorted(fields.keys() & {"tmean", "tavg", "temperature"})[:1] or ["tmin", "tmax"]
+    if not set(means) <= fields.keys() or "month" not in keys:
         raise InputError(f"{columns.path}: it needs both hdd and cdd, or a month and its mean or both extremes.")
     if scale is None:
         raise InputError(NO_UNIT)
     setting = 'climate_columns, such as {Temp = "tmean_c"}, with a name that ends'
-    parts = [temperature_c(columns, fields[field][0], scale_in(fields[field][1]), setting) for field in means[0]]
+    parts = [temperature_c(columns, fields[field][0], scale_in(fields[field][1]), setting) for field in means]
     monthly = keys.assign(c=sum(parts) / len(parts)).pivot(index=by, columns="month", values="c")
     return degree_days_c(monthly.reindex(columns=range(1, 13)).dropna(), base_c) * per_kelvin[scale]
 

@@ -27,7 +27,8 @@ def match_places(facts: pd.DataFrame, climate: Climate) -> tuple[pd.Series, pd.D
     if len(unknown := named[named.notna() & ~named.isin(present.index)]):
         raise InputError(f"The climate table has no place called {some(unknown)}. It has {some(present.index)}.")
     listed = {region.lower(): {place.lower() for place in places} for region, places in climate.regions.items()}
-    matched, tests, anywhere = [], {}, []
+    matched, anywhere = [], []
+    tests: dict[str, dict[str, float]] = {}
     for region, members in facts.groupby("region"):
         places = present[present.index.str.lower().isin(listed.get(region.lower(), ()))]
         if places.empty:
