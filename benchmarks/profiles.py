@@ -15,7 +15,9 @@ import pandas as pd
 
 from benchmarks.portfolio_timing import run
 
-DAYS, SAMPLE, BAND = 80_000, 2000, 2
+DAYS, JUDGED, BAND = 80_000, 4000, 2
+CASES = [(0, 2000, 2), (1, 2000, 2), (2, 2000, 2), (0, 2000, 4), (1, 2000, 4), (0, 2000, None), (3, 20_000, None)]
+"""The seed and size of a sample of days, and k. tslearn is given the k that was chosen."""
 TSLEARN = """
 import sys, time, warnings
 import numpy as np
@@ -58,8 +60,8 @@ def beside_tslearn(folder: Path, python: str) -> None:
 
     settings = ProfileSettings(meters=folder / "electricity_2016.csv.gz", unit="kWh", use="electricity")
     vectors = Stack(read_loads(settings, [])[0]).vectors("day").to_numpy()
-    for seed, k in ((0, None), (1, None), (2, None), (0, 4)):
-        days = vectors[np.random.default_rng(seed).choice(len(vectors), SAMPLE, replace=False)]
+    for seed, size, k in CASES:
+        days = vectors[np.random.default_rng(seed).choice(len(vectors), size, replace=False)]
         start = time.perf_counter()
         medoids = days[k_medoids(days, BAND, k=k).rows]
         labels, seconds = nearest(days, medoids, BAND)[0], time.perf_counter() - start
@@ -67,10 +69,12 @@ def beside_tslearn(folder: Path, python: str) -> None:
             np.save(path := Path(name) / "days.npy", days)
             words = [python, "-c", TSLEARN, path, str(len(medoids)), str(BAND)]
             theirs, their_labels = float(subprocess.check_output(words)), np.load(path)
-        between = pairwise(days, BAND)
-        ours, other = (silhouette_score(between, each, metric="precomputed") for each in (labels, their_labels))
+        between = pairwise(days[:JUDGED], BAND)
+        ours, other = (
+            silhouette_score(between, each[:JUDGED], metric="precomputed") for each in (labels, their_labels)
+        )
         print(
-            f"sample {seed}, k = {len(medoids)} ({'set' if k else 'chosen from 1 to 10'}): "
+            f"{size} days (seed {seed}), k = {len(medoids)} ({'set' if k else 'chosen from 1 to 10'}): "
             f"hybrid {seconds:.2f} s, silhouette {ours:.3f}; tslearn {theirs:.2f} s, silhouette {other:.3f}",
             flush=True,
         )

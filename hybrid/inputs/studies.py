@@ -117,7 +117,7 @@ def _read(entry: StudyEntry, traits: Traits) -> StudyResults:
 
 def _hourly(path: Path, hours: pd.DatetimeIndex) -> pd.DataFrame:
     table = pd.read_csv(path, index_col="timestamp")
-    if not np.array_equal(pd.to_datetime(table.index, format="ISO8601", utc=True).values, hours.values):
+    if not np.array_equal(pd.to_datetime(table.index, format="ISO8601", utc=True), hours.tz_convert("UTC")):
         raise ValueError(f"{path.name} does not hold the study's hours")
     return table[FUELS].astype(float).set_axis(hours)
 

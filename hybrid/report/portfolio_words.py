@@ -106,7 +106,7 @@ def _levels(result: Levels) -> list[str]:
         latest = result.latest(season)
         own = latest[latest["counts"]] if latest["counts"].any() else latest
         found = listed(f"{(own['level'] == level).sum():,} {level}" for level in ("light", "mid", "heavy"))
-        lines.append(f"In {season}, the {counted(len(own), 'building')} rated last are {found} users.")
+        lines.append(f"In {season}, there are {found} users, each by its latest year.")
     for season in result.ratings.index.unique("season"):
         latest = result.latest(season)
         others = latest[~latest["counts"] & (latest["source"] == "simulated")].head(MOST_LISTED)

@@ -73,7 +73,8 @@ def carpet(result: Profiles) -> Figure | None:
     """Buildings by dates, the highest load first."""
     if len(result.loads) <= MOST_CALENDARS:
         return None
-    grid = _codes(result).unstack().sort_index(axis=1).iloc[:, -MOST_DATES:]
+    grid = _codes(result).loc[[load.name for load in result.loads if load.counts]].unstack()
+    grid = grid.reindex(columns=pd.date_range(grid.columns.min(), grid.columns.max())[-MOST_DATES:])
     grid = grid.loc[grid.mean(axis=1).sort_values(ascending=False).index].iloc[:: len(grid) // MOST_ROWS + 1]
     made = _heatmap(result, grid, min(520, 70 + 14 * len(grid)), gap=0)
     made["layout"]["yaxis"]["showticklabels"] = len(grid) <= 32

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import silhouette_score
 
 from hybrid.clustering import choose_k, davies_bouldin
 from hybrid.errors import InputError
@@ -12,6 +13,7 @@ from hybrid.profiles.analysis import day_types
 from hybrid.profiles.distance import distances, pairwise
 from hybrid.profiles.loads import by_day, read_loads
 from hybrid.profiles.means import cramers_v
+from hybrid.profiles.medoids import k_medoids, nearest
 from hybrid.profiles.patterns import Method, change_points
 from hybrid.profiles.settings import ProfileSettings
 from hybrid.profiles.vectors import SCALES, Stack
@@ -51,6 +53,13 @@ def test_indices_have_their_textbook_values():
     assert cramers_v(np.array([0, 0, 1, 1]), np.array([5, 7, 5, 7])) == 0
     loss = pd.Series([100, 60, 20, 17, 15, 14, 13], range(1, 8))
     assert choose_k(loss, pd.Series([np.nan, 0.3, 0.4, 0.5, 0.2, 0.2, 0.9], loss.index)) == 4
+
+
+def test_the_silhouette_is_scikit_learn_s():
+    rows = np.random.default_rng(0).random((60, 5))
+    fit = k_medoids(rows, 0, k=4)
+    expected = silhouette_score(rows, nearest(rows, rows[fit.rows], 0)[0])
+    assert fit.scores.loc[4, "silhouette"] == pytest.approx(expected, abs=1e-5)
 
 
 def test_change_points_are_the_corners():

@@ -12,12 +12,13 @@ import pandas as pd
 Predict = Callable[[np.ndarray], np.ndarray]
 GRIDS: dict[str, list[dict[str, Any]]] = {
     "linear": [{}],
-    "network": [{"hidden_layer_sizes": size, "alpha": a} for size in ((2,), (6,), (20,), (6, 6, 6)) for a in (0.03, 1)],
+    "network": [{"hidden_layer_sizes": size, "alpha": 0.03} for size in ((2,), (6,), (6, 6, 6))]
+    + [{"hidden_layer_sizes": (20,), "alpha": 1}],
     "forest": [{"min_samples_leaf": leaf, "max_leaf_nodes": most} for leaf, most in ((1, 50), (1, 10), (3, 50))],
     "svr": [{"kernel": "linear", "C": 10, "epsilon": epsilon} for epsilon in (0.1, 0.3)]
     + [{"kernel": "rbf", "C": c, "gamma": gamma, "epsilon": 0.1} for c in (10, 100) for gamma in (0.01, 0.1, 1)],
 }
-ORDERS, BACKGROUND = 24, 30
+FOLDS, ORDERS, BACKGROUND = 3, 24, 30
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,13 @@ def fit(kind: str, inputs: np.ndarray, target: np.ndarray, settings: dict[str, A
 
 
 def tune(kind: str, inputs: np.ndarray, target: np.ndarray, months: np.ndarray, seed: int) -> dict[str, Any]:
-    """The settings that best predict a calendar month which was left out."""
+    """The settings that best predict calendar months which were left out."""
+    folds = np.unique(months, return_inverse=True)[1] % FOLDS
 
     def error(settings: dict[str, Any]) -> float:
         total = 0.0
-        for month in np.unique(months):
-            out = months == month
+        for fold in np.unique(folds):
+            out = folds == fold
             total += (
                 (fit(kind, inputs[~out], target[~out], settings, seed).predict(inputs[out]) - target[out]) ** 2
             ).sum()
