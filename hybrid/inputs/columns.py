@@ -72,14 +72,14 @@ class Columns:
         return bool(cells.str.fullmatch(FIGURE).mean() > 0.5 or cells.isin(ANSWERS).all())
 
     def numbers(self, name: str) -> pd.Series:
-        """Yes is 1, no is 0 and an empty cell is NaN."""
+        """Yes is 1, no is 0, 40% is 40 and an empty cell is NaN."""
         column = self.table.cells[name]
         text = column.str.lower()
         if text.isin([*ANSWERS, *MISSING]).all():
             return text.map(ANSWERS).astype(float)
         if (words := ~text.isin(MISSING) & ~text.str.contains(r"\d")).any():
             raise self.table.error(column, words, "is text, where a number is needed. Correct it, or leave it empty.")
-        return self._numbers.read(column).rename(name)
+        return self._numbers.read(column.str.rstrip("% ")).rename(name)
 
     def labels(self, name: str) -> pd.Series:
         """Text in which case and spacing make no difference: each label is spelt as it first was."""

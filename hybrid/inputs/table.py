@@ -200,10 +200,11 @@ def _plain_start(grid: Grid) -> _Start | None:
             continue
         if not re.search(r"[^\W\d]", "".join(headings)) or max(map(_reach, below)) < 2:
             continue
-        if _heads(below[0], below[1:]):
-            if not _is_units_row(below[0]):
-                continue
+        heads, unnamed = _heads(below[0], below[1:]), not below[0][0] and not any(map(_is_figure, below[0]))
+        if (heads or unnamed) and _is_units_row(below[0]):
             headings, number = _with_units(headings, below.pop(0)), rows[at + 1][0]
+        elif heads:
+            continue
         return _Start(grid, headings, number, [], min(5, sum(len(row) == len(headings) for row in below)))
     return None
 
@@ -232,5 +233,5 @@ def _extras(cells: pd.DataFrame, filled: pd.DataFrame, headings: list[str]) -> p
     repeated = (cells[first] == headings[first]) & (cells[last] == headings[last])
     totals = cells[first].str.fullmatch(rf"(?i)(?:{TOTAL}|average|mean):?")
     count = filled.sum(axis=1)
-    footer = (cells.index > (count > 1)[::-1].idxmax()) & cells[first].str.contains(r"\S+\s+\S+\s+\S|:")
+    footer = (cells.index > (count > 1)[::-1].idxmax()) & cells[first].str.contains(r"\S+\s+\S+\s+\S|:|^[-`=*_]+$")
     return cells.index[repeated | totals | footer]

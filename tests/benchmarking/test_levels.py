@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -63,8 +65,19 @@ def test_the_published_coefficients_give_the_ratings_lines(result):
 
 def test_a_saved_rule_rates_one_building_as_before(result, tmp_path):
     found, out = result
-    one = rate(USAGE.query("id == 'Nursery 7'"), saved=out, out=tmp_path).ratings.drop(columns=["counts", "group"])
+    one = rate(USAGE.query("id == 'Nursery 7'"), buildings=BUILDINGS.iloc[:, ::-1], saved=out, out=tmp_path)
+    one = one.ratings.drop(columns=["counts", "group"])
     pd.testing.assert_frame_equal(one, found.ratings.loc[one.index, one.columns])
+
+
+def test_a_format_1_rule_rates_by_hand(tmp_path):
+    heating = {"months": [1, 2], "inputs": {"month_2": {"usual": {"1": 0, "2": 1}}}}
+    heating["coefficients"] = {"light": [10, 0], "mid": [30, 1], "heavy": [60, 0]}
+    rule = {"format": 1, "command": "levels", "simulated": False, "area": "area_m2", "envelope": None, "traits": []}
+    (tmp_path / "levels.json").write_text(json.dumps(rule | {"weather_inputs": [], "seasons": {"heating": heating}}))
+    usage = pd.DataFrame({"id": "A", "month": ["2024-01", "2024-02"], "area_m2": 10, "daily_gas_kwh": 10})
+    rating = levels(usage, saved=tmp_path).ratings.iloc[0]
+    assert rating[["level", "kwh_m2", "mid_kwh_m2"]].tolist() == ["mid", 2 * 365.25 / 12, 61]
 
 
 def test_the_held_out_year_is_in_no_fit(result):

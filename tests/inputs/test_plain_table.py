@@ -1,3 +1,6 @@
+import gzip
+import zipfile
+
 import pandas as pd
 import pytest
 
@@ -15,6 +18,8 @@ SAVED = {
     "title as wide as the table": "Chillers, plant room, 2020\n" + CLEAN,
     "empty rows": CLEAN.replace("\n", "\n,,\n\n"),
     "total and footer": CLEAN + "Total,1.75,\n\nSource: the maker\n",
+    "fenced": f"```csv\n{CLEAN}```\n",
+    "a row without units": CLEAN.replace("cop\n", "cop\n,-,-\n"),
     "repeated header": CLEAN.replace("C,", "name,load,cop\nC,"),
     "empty first column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
 }
@@ -39,6 +44,15 @@ def test_a_first_row_without_figures_is_data(tmp_path):
 def test_a_row_of_units_joins_the_headings(tmp_path):
     (path := tmp_path / "table.csv").write_text("name,load,power\n,kW,kW\nA,1,2\nB,3,4\n")
     assert list(read_plain_table(path).cells) == ["name", "load kW", "power kW"]
+
+
+def test_a_zip_archive_of_one_table_is_that_table(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "table.zip", "w") as archive:
+        archive.writestr("table.csv", CLEAN)
+    assert as_lists(read_plain_table(path))[2] == [3.5, 4.25, 5]
+    (path := tmp_path / "table.csv.gz").write_bytes(gzip.compress(CLEAN.encode())[:-9])
+    with pytest.raises(InputError, match="cannot be unpacked"):
+        read_plain_table(path)
 
 
 def test_parquet_is_a_table(tmp_path):

@@ -84,7 +84,7 @@ def analyse(settings: LevelSettings, studies: Sequence[StudyResults], progress: 
         settings = settings.model_copy(update=given | {"rate_with": "linear"})
     monthly, buildings = read_monthly(settings, saved.traits if saved else settings.traits)
     need_buildings(buildings, 0 if saved else LEAST_IN_GROUP, "usage levels need")
-    buildings, areas = _best_area(monthly, buildings, choose=not saved)
+    buildings, areas = _best_area(monthly, buildings, saved.area if saved else None)
     buildings = with_studies(buildings, studies, counts=settings.include_simulated)
     months = {season: getattr(settings, f"{season}_months") or season_months(monthly, season) for season in SEASONS}
     monthly = pd.concat([monthly, *map(study_months, studies)], ignore_index=True) if studies else monthly
@@ -125,6 +125,7 @@ def analyse(settings: LevelSettings, studies: Sequence[StudyResults], progress: 
     rated = pd.concat(ratings, names=["season"]).join(about, on="building")
     rule = saved or Rule(
         simulated=SIMULATED in set(facts.loc[facts["counts"], "source"]),
+        area=areas["chosen"].idxmax(),
         envelope=envelope,
         traits=list(buildings.traits),
         weather_inputs=settings.weather_inputs,
@@ -141,15 +142,18 @@ def analyse(settings: LevelSettings, studies: Sequence[StudyResults], progress: 
     )
 
 
-def _best_area(monthly: pd.DataFrame, buildings: Buildings, *, choose: bool) -> tuple[Buildings, pd.DataFrame]:
-    """Of the measures that most buildings have, the one whose ranks follow their energy use best."""
+def _best_area(monthly: pd.DataFrame, buildings: Buildings, saved: str | None) -> tuple[Buildings, pd.DataFrame]:
+    """Of the measures that most buildings have, the one whose ranks follow their energy use best, or the saved one."""
     areas = buildings.areas[buildings.facts["counts"]]
     use = monthly.groupby("building")[list(SEASONS.values())].mean().sum(axis=1, min_count=1).reindex(areas.index)
     coverage = areas.notna().mean()
     enough = coverage >= LEAST_WITH_AREA * coverage.max()
     common = areas.loc[:, enough].notna().all(axis=1)
     spearman = areas[common].rank().assign(**{"": use[common].rank()}).corr()[""].iloc[:-1]
-    best = spearman[enough].fillna(-np.inf).idxmax() if choose else areas.columns[0]
+    if saved is None:
+        best = spearman[enough].fillna(-np.inf).idxmax()
+    else:
+        best = saved if saved in areas else areas.columns[0]
     table = pd.DataFrame({"spearman": spearman, "coverage": coverage, "chosen": areas.columns == best})
     facts = buildings.facts.assign(**{AREA: buildings.areas[best]})
     return replace(buildings, facts=facts), table.rename_axis("area")

@@ -24,6 +24,7 @@ FUELS = ("electricity", "gas")
 TEMPERATURE = "temperature_c"
 MONTH = ("month|period|billing_month|year_month", END, "date|timestamp")
 VALUE = r"(?!.*(?:type|cost|unit|date))(?:usage|use|consumption|value|quantity|energy|kwh)(?:_\w+)?"
+PER_DAY = "(?:.*_)?(?:day|daily)(?:_.*)?"
 LEAST_COVER = 0.8
 LONGEST_BILL_DAYS = 125
 
@@ -61,7 +62,7 @@ def read_monthly(settings: LevelSettings, traits: Sequence[str] | None) -> tuple
         kwh = quantities.energy_kwh(columns.rows(rows), name, unit, f"{fuel}_unit")
         if settings.per_area or (settings.per_area is None and quantities.area_unit_in(name)):
             buildings, kwh = _times_area(columns, buildings, kwh, own["building"], name, settings)
-        if not (settings.per_day or (settings.per_day is None and is_named(name, ".*_(?:day|daily)(?:_.*)?"))):
+        if not (settings.per_day or (settings.per_day is None and is_named(name, PER_DAY))):
             kwh = kwh / ((own["end"] - own["start"]) / DAY)
         # No electricity is a missing bill, where no gas is a reading.
         rates[fuel] = _by_month(columns, own.assign(value=kwh.where(kwh > 0 if fuel == "electricity" else kwh >= 0)))
@@ -76,6 +77,9 @@ def read_monthly(settings: LevelSettings, traits: Sequence[str] | None) -> tuple
 
 def _one_unit(columns: Columns, name: str) -> str | None:
     cells = columns.table.cells[name]
+    rates = [text for text in cells.unique() if quantities.area_unit_in(text) or is_named(text, PER_DAY)]
+    if rates:
+        raise columns.table.error(cells, cells.isin(rates), "is a rate. Set per_area, per_day and each fuel's unit.")
     units = cells.map({text: quantities.energy_unit_in(text) or "" for text in cells.unique()})
     if (other := units != units.iloc[0]).any():
         raise columns.table.error(cells, other, "is not the unit of this fuel's other rows. Give them all one unit.")

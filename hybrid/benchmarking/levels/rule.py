@@ -62,6 +62,7 @@ class Rule(Settings):
     """It is saved as levels.json."""
 
     simulated: bool
+    area: str
     envelope: str | None
     traits: list[str]
     weather_inputs: list[str]
