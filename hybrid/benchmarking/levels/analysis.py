@@ -150,10 +150,8 @@ def _best_area(monthly: pd.DataFrame, buildings: Buildings, saved: str | None) -
     enough = coverage >= LEAST_WITH_AREA * coverage.max()
     common = areas.loc[:, enough].notna().all(axis=1)
     spearman = areas[common].rank().assign(**{"": use[common].rank()}).corr()[""].iloc[:-1]
-    if saved is None:
-        best = spearman[enough].fillna(-np.inf).idxmax()
-    else:
-        best = saved if saved in areas else areas.columns[0]
+    best = saved or spearman[enough].fillna(-np.inf).idxmax()
+    best = best if best in areas else areas.columns[0]
     table = pd.DataFrame({"spearman": spearman, "coverage": coverage, "chosen": areas.columns == best})
     facts = buildings.facts.assign(**{AREA: buildings.areas[best]})
     return replace(buildings, facts=facts), table.rename_axis("area")
