@@ -71,6 +71,12 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_groups(tmp_path):
     pd.testing.assert_frame_equal(peers(path).buildings, peers(table).buildings)
 
 
+def test_the_report_says_when_use_types_fit_better():
+    table = TABLE[:60].assign(energy_kwh=TABLE["energy_kwh"] * np.where(TABLE["use_type"] == "Office", 9, 1))
+    assert "use_type_matters" in [note.name for note in peers(table).notes]
+    assert len(peers(table, where={"use_type": "office"}, k=1).buildings) == (table["use_type"] == "Office").sum()
+
+
 def test_factors_of_two_pairs_of_traits():
     hidden = np.random.default_rng(0).normal(size=(2000, 6))
     traits = pd.DataFrame(hidden[:, [0, 0, 1, 1]] + 0.5 * hidden[:, 2:])

@@ -79,7 +79,7 @@ def analyse(settings: PeerSettings, studies: Sequence[StudyResults], progress: P
     typical = traits[list(fit.model.traits)].groupby(result.buildings["group"]).median()
     comparison = _compare(facts, traits, result.buildings[counts], settings, progress)
     groups = pd.concat([result.groups, typical], axis=1)
-    return replace(result, groups=groups, fit=fit, comparison=comparison, notes=result.notes + _doubts(fit))
+    return replace(result, groups=groups, fit=fit, comparison=comparison, notes=result.notes + _doubts(fit, comparison))
 
 
 def rank_study(study: StudyResults, model: PeerGroups, fuels: Sequence[str] = ("electricity", "gas")) -> Peers:
@@ -112,8 +112,11 @@ def _placed(settings: PeerSettings, model: PeerGroups, buildings: Buildings) -> 
     )
 
 
-def _doubts(fit: Fit) -> list[Note]:
-    notes, factors = [], fit.factors
+def _doubts(fit: Fit, comparison: pd.DataFrame) -> list[Note]:
+    notes, factors, loss = [], fit.factors, comparison["pinball_kwh_m2"]
+    if loss[PEERS] > 1.05 * loss.get(USE_TYPE, np.inf):
+        text = "Use type says more of these buildings' energy than their traits do, so ranks across uses are unfair."
+        notes.append(Note("use_type_matters", f"{text} Benchmark each use on its own, with the setting where."))
     if len(fit.model.traits) > 1 and not (factors.kmo >= 0.5 and factors.bartlett_p < 0.05):
         text = f"The traits have little in common (KMO {factors.kmo:.2f}, Bartlett's p {factors.bartlett_p:.2g})"
         notes.append(Note("weak_factors", f"{text}, so the factors summarise them poorly."))
