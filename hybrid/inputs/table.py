@@ -18,6 +18,7 @@ MOST_COLUMNS = 5000
 DATED = re.compile(r"time|date|datum|zeit|fecha|epoch|^(?:day|start|end|month|period|utc|index|)$")
 """Under such a heading a bare number may be a date too."""
 MEASURED = re.compile(r"usage|consumption|quantity")
+FIGURE = "[-+\u2212]?[0-9.,' \u00a0\u202f\u2019]*[0-9](?:[eE][-+]?[0-9]+)? ?%?"
 TOTAL = r"(?:sub|grand )?(?:totals?|sum|summe)"
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "---", "not available", "no data", "missing")
 
@@ -199,10 +200,11 @@ def _plain_start(grid: Grid) -> _Start | None:
             continue
         if not re.search(r"[^\W\d]", "".join(headings)) or max(map(_reach, below)) < 2:
             continue
-        if _heads(below[0], below[1:]):
-            if not _is_units_row(below[0]):
-                continue
+        heads, unnamed = _heads(below[0], below[1:]), not below[0][0] and not any(map(_is_figure, below[0]))
+        if (heads or unnamed) and _is_units_row(below[0]):
             headings, number = _with_units(headings, below.pop(0)), rows[at + 1][0]
+        elif heads:
+            continue
         return _Start(grid, headings, number, [], min(5, sum(len(row) == len(headings) for row in below)))
     return None
 
@@ -213,7 +215,7 @@ def _reach(row: list[str]) -> int:
 
 
 def _is_figure(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?[\d.,' ]*\d(?:[eE][-+]?\d+)?%?", cell))
+    return bool(re.fullmatch(FIGURE, cell))
 
 
 def _heads(row: list[str], below: list[list[str]]) -> bool:
@@ -231,5 +233,5 @@ def _extras(cells: pd.DataFrame, filled: pd.DataFrame, headings: list[str]) -> p
     repeated = (cells[first] == headings[first]) & (cells[last] == headings[last])
     totals = cells[first].str.fullmatch(rf"(?i)(?:{TOTAL}|average|mean):?")
     count = filled.sum(axis=1)
-    footer = (cells.index > (count > 1)[::-1].idxmax()) & cells[first].str.contains(r"\S+\s+\S+\s+\S|:")
+    footer = (cells.index > (count > 1)[::-1].idxmax()) & cells[first].str.contains(r"\S+\s+\S+\s+\S|:|^[-`=*_]+$")
     return cells.index[repeated | totals | footer]
