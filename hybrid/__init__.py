@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from hybrid.batches import run_cache, simulate
     from hybrid.files import meters, weather
     from hybrid.pipeline import answer, augment, calibrate, check, predict, run, train
+    from hybrid.portfolio.calls import levels, load_profiles, peers, stock
     from hybrid.scaffold import init
     from hybrid.scenarios.files import Scenario
 
@@ -24,11 +25,15 @@ __all__ = [
     "calibrate",
     "check",
     "init",
+    "levels",
+    "load_profiles",
     "meters",
+    "peers",
     "predict",
     "run",
     "run_cache",
     "simulate",
+    "stock",
     "train",
     "weather",
 ]
@@ -36,6 +41,7 @@ _MODULES = {
     "batches": ("run_cache", "simulate"),
     "files": ("meters", "weather"),
     "pipeline": ("answer", "augment", "calibrate", "check", "predict", "run", "train"),
+    "portfolio.calls": ("levels", "load_profiles", "peers", "stock"),
     "scaffold": ("init",),
     "scenarios.files": ("Scenario",),
 }

@@ -25,6 +25,7 @@ from hybrid.events import Progress
 from hybrid.inputs.meters.readings import write_hourly
 from hybrid.inputs.references import Location
 from hybrid.inputs.text import read_bytes
+from hybrid.portfolio.of_study import peer_groups, with_portfolio
 from hybrid.report.page import render
 from hybrid.results import records
 from hybrid.results.keys import Keys
@@ -79,6 +80,7 @@ class Work:
         self.scenarios = read_scenarios(study.folder / "scenarios")
         energyplus = study.folder / settings.energyplus if settings.energyplus else None
         self.model = load(study.path(settings.model), energyplus=energyplus) if settings.model else None
+        self.peer_groups = peer_groups(study)
         self.keys = Keys(study, self.model)
 
     @cached_property
@@ -167,6 +169,7 @@ class Work:
                 training=self.training,
                 usual=forecaster.usual,
                 scenarios={answer.scenario.name: answer for answer in answers},
+                scenario_files={each.name: stem for stem, each in self.scenarios.items()},
                 panel=self.panel,
             )
         return outcome
@@ -197,7 +200,15 @@ class Work:
 
     def _report_key(self, *, verify: bool) -> str:
         named = (read_bytes(path) for scenario in self.scenarios.values() for path in scenario.files)
-        return fingerprint(self._answers_key, self.study.name, self.scenarios, verify, *named)
+        return fingerprint(
+            self._answers_key,
+            self.study.name,
+            self.scenarios,
+            verify,
+            self.study.settings.portfolio,
+            self.peer_groups,
+            *named,
+        )
 
     @cached_property
     def _verifies(self) -> bool:
@@ -221,7 +232,7 @@ class Work:
             self.store.make("report", key, write)
 
     def _write_report(self, folder: Path) -> None:
-        outcome = self.outcome
+        outcome = with_portfolio(self.outcome, self.peer_groups)
         for stem, answer in zip(self.scenarios, outcome.scenarios.values(), strict=False):
             (folder / "scenarios").mkdir(exist_ok=True)
             write_hourly(answer.hourly, folder / "scenarios" / f"{stem}.csv")

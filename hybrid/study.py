@@ -121,6 +121,12 @@ class TrainingSettings(Settings):
     learner: Literal["auto", "svr", "trees", "svr+trees"] = "auto"
 
 
+class PortfolioLink(Settings):
+    peers: str
+    traits: dict[str, float | str] = {}
+    fuels: Annotated[tuple[Literal["electricity", "gas"], ...], Field(min_length=1)] = ("electricity", "gas")
+
+
 class SimulationSettings(Settings):
     workers: PositiveInt | None = None
     time_limit_s: PositiveFloat = 3600
@@ -150,6 +156,7 @@ class StudySettings(Settings):
     augmentation: AugmentationSettings = AugmentationSettings()
     tariff: Tariff | None = None
     carbon: Carbon | None = None
+    portfolio: PortfolioLink | None = None
     training: TrainingSettings = TrainingSettings()
     simulation: SimulationSettings = SimulationSettings()
 

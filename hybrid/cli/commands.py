@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import hybrid
-from hybrid.cli import batch_commands, file_commands
+from hybrid.cli import batch_commands, file_commands, portfolio_commands
 from hybrid.cli.batch_commands import Scheduler
 from hybrid.cli.file_commands import Base, Latitude, Longitude, Timezone
 from hybrid.cli.terminal import reporting
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(batch_commands.app)
 app.add_typer(file_commands.app)
+app.add_typer(portfolio_commands.app)
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The study's folder.")]
 Quick = Annotated[bool, typer.Option("--quick", help="Four runs of changing levels, in place of the 27.")]

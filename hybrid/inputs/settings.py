@@ -26,13 +26,17 @@ S = TypeVar("S", bound=Settings)
 
 
 def read_settings(path: Path, kind: type[S], *, newest_format: int) -> S:
+    return validated(kind, read_toml(path, newest_format=newest_format), path)
+
+
+def read_toml(path: Path, *, newest_format: int) -> dict[str, Any]:
     try:
         data = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: this is not valid TOML: {error}.") from None
     if (found := data.pop("format", 1)) not in range(1, newest_format + 1):
         raise InputError(f"{path}: format {found!r} is not one that this release reads. Upgrade hybrid.")
-    return validated(kind, data, path)
+    return data
 
 
 def validated(kind: type[S], data: dict[str, Any], path: Path) -> S:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow as pa
 from hybrid.errors import InputError
 from hybrid.events import Note
 from hybrid.inputs.buildings import AREA, EUI, SIMULATED, Buildings
-from hybrid.inputs.calendar import HOUR, WORKING
+from hybrid.inputs.calendar import HOUR, VACATION, WORKING
 from hybrid.inputs.columns import ANSWERS, some, spelt_as
 from hybrid.inputs.portfolio_settings import PortfolioSettings, StudyEntry, Traits
 from hybrid.inputs.table import plain_name
@@ -31,6 +31,8 @@ class StudyResults:
     usual: pd.DataFrame
     """`electricity_kwh` and `gas_kwh`, as for each scenario."""
     scenarios: Mapping[str, pd.DataFrame]
+    spans: Mapping[str, tuple[pd.Timestamp | str, ...]] = field(default_factory=dict)
+    """The first and last hour of each scenario, where they are known."""
     conditions: pd.DataFrame
     """`dry_bulb_c`, the civil `hour` and `day_type`."""
     readings: pd.Series | None = None
@@ -42,7 +44,9 @@ class StudyResults:
         return f"{self.name}: {case}"
 
     def applies(self, scenario: str) -> pd.Series:
-        """The hours from the first to the last in which a scenario differs from usual; all, if it never does."""
+        """Its span, or else from the first to the last hour in which it differs from usual; all, if it never does."""
+        if scenario in self.spans:
+            return self.usual.index.to_series().between(*self.spans[scenario])
         differs = (self.scenarios[scenario][FUELS] - self.usual[FUELS]).abs().max(axis=1) > 1e-5
         return (differs.cummax() & differs[::-1].cummax()) | (not differs.any())
 
@@ -70,7 +74,7 @@ class StudyResults:
 
     def working(self) -> pd.Series:
         """By civil date."""
-        return (self.conditions["day_type"] == WORKING).groupby(self.civil_hours().normalize()).first()
+        return self.conditions["day_type"].isin([WORKING, VACATION]).groupby(self.civil_hours().normalize()).first()
 
 
 def read_studies(settings: PortfolioSettings) -> list[StudyResults]:
@@ -92,12 +96,14 @@ def _read(entry: StudyEntry, traits: Traits) -> StudyResults:
         rows = rows.set_index("timestamp")
         conditions = rows.loc[rows["run"] == "calibrated", ["dry_bulb_c", "hour", "day_type"]]
         readings = rows.loc[rows["run"] == "meters", "electricity_kwh"].reindex(conditions.index)
-        names = {plain_name(name): name for name in summary.get("scenarios", {})}
+        listed = summary.get("scenarios", {})
+        names = {plain_name(each.get("file", name)): name for name, each in listed.items()}
         scenarios = {
             names.pop(plain_name(path.stem), path.stem): _hourly(path, conditions.index)
             for path in sorted((folder / "scenarios").glob("*.csv"))
             if "-edited-" not in path.stem
         }
+        spans = {name: (each["start"], each["end"]) for name, each in listed.items() if "start" in each}
         usual = _hourly(folder / "usual.csv", conditions.index)
     except InputError:
         raise
@@ -108,6 +114,7 @@ def _read(entry: StudyEntry, traits: Traits) -> StudyResults:
         name=entry.name or summary.get("name", folder.parent.name),
         usual=usual,
         scenarios=scenarios,
+        spans=spans,
         conditions=conditions,
         readings=readings if readings.count() else None,
         readings_simulated=summary.get("readings_simulated", False),

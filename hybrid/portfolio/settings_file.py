@@ -1,7 +1,6 @@
 """A command's settings, from a TOML file, a preset and options."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,8 +9,7 @@ from typing import Any, TypeVar
 from hybrid.errors import InputError, file_errors
 from hybrid.inputs.cbecs import PRESETS
 from hybrid.inputs.portfolio_settings import PortfolioSettings, as_list
-from hybrid.inputs.settings import validated
-from hybrid.inputs.text import read_text
+from hybrid.inputs.settings import read_toml, validated
 
 FORMAT = 1
 PATHS = ("meters", "usage", "buildings", "weather", "climate", "saved", "studies")
@@ -37,12 +35,7 @@ def settings_for(
 
 
 def _read(path: Path) -> dict[str, Any]:
-    try:
-        data = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: this is not valid TOML: {error}.") from None
-    if (found := data.pop("format", FORMAT)) != FORMAT:
-        raise InputError(f"{path}: format {found!r} is not one that this release reads. Upgrade hybrid.")
+    data = read_toml(path, newest_format=FORMAT)
 
     def beside(value: Any) -> Any:
         if isinstance(value, dict):

@@ -1,42 +1,20 @@
 """The report: one HTML file that works offline."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from plotly.offline import get_plotlyjs
 
 from hybrid.inputs.climate import by_month
 from hybrid.metrics import LIMITS
-from hybrid.report import charts, fit_charts, words
+from hybrid.report import charts, fit_charts
 from hybrid.report.findings import sentence
+from hybrid.report.frame import environment
+from hybrid.report.portfolio import HELPERS
 from hybrid.report.scenario_words import describe
-from hybrid.results.outcome import Comparison, Outcome
+from hybrid.results.outcome import MOST_SHOWN, Comparison, Outcome
 
-MOST_SHOWN = 12
-"""Scenarios with a section of their own."""
 LEFT_OUT = (
     *("excluded", "outside_period", "meter_dropped", "bills_unused", "bills_without_dates", "columns_ignored"),
     *("zero_readings", "negative_readings", "spike_readings", "duplicates", "register_gaps", "rows_skipped"),
 )
 """Notes about readings that were not used."""
-
-
-def environment() -> Environment:
-    """For every page that extends base.html."""
-    pages = Environment(
-        loader=PackageLoader("hybrid.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    pages.filters |= {
-        "number": words.number,
-        "significant": lambda value: f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}",
-        "capital": words.capital,
-        "name": words.name_of,
-        "day": lambda time: f"{time.day} {time:%B %Y}",
-    }
-    pages.globals |= {"words": words, "plotly": get_plotlyjs}
-    return pages
 
 
 def render(outcome: Comparison) -> str:
@@ -62,5 +40,6 @@ def render(outcome: Comparison) -> str:
             describe=describe,
             currency=tariff.currency if (tariff := outcome.study.settings.tariff) else "",
             most_shown=MOST_SHOWN,
+            **HELPERS,
         )
     )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hybrid.report import benchmark_charts, portfolio_words, profile_charts
-from hybrid.report.page import environment
+from hybrid.report.frame import environment
 
 HELPERS = {"profile_charts": profile_charts, "benchmark_charts": benchmark_charts, "say": portfolio_words}
 """What these pages, and their parts in a study's report, need beside the result."""

@@ -11,7 +11,7 @@ from hybrid.engine.installation import BUNDLED
 from hybrid.inputs.text import read_bytes
 from hybrid.study import Study
 
-LATER = {"name", "augmentation", "training", "simulation", "tariff", "carbon"}
+LATER = {"name", "augmentation", "training", "simulation", "tariff", "carbon", "portfolio"}
 """Settings that calibration does not depend on."""
 SINCE_FORMAT_2 = {"building", "vacations", "calibration", "parameters", "curves"}
 

@@ -17,6 +17,8 @@ from hybrid.study import Study
 from hybrid.surrogate.stage import Training
 
 FORMAT = 1
+MOST_SHOWN = 12
+"""Scenarios that the report shows in detail."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,12 @@ class Outcome(Comparison):
     training: Training | None = None
     usual: pd.DataFrame | None = None
     scenarios: dict[str, Answer] = field(default_factory=dict)
+    scenario_files: dict[str, str] = field(default_factory=dict)
+    """By name, the stem of each scenario's file."""
     panel: Panel | None = None
+    patterns: Any = None
+    peers: Any = None
+    """What `profiles` and `peers` say of the study. They are worked out only for the report."""
 
     @property
     def report(self) -> Path:
@@ -93,7 +100,9 @@ class Outcome(Comparison):
                     for rows, targets in self.training.validation.items()
                 },
             }
-            summary["scenarios"] = {name: _scenario(answer) for name, answer in self.scenarios.items()}
+            summary["scenarios"] = {
+                name: _scenario(answer) | {"file": self.scenario_files[name]} for name, answer in self.scenarios.items()
+            }
         return summary
 
 
