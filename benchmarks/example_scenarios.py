@@ -21,7 +21,7 @@ def main(study: Path) -> None:
     for (name, answer), run in zip(outcome.scenarios.items(), runs, strict=True):
         true = run["electricity_kwh"][answer.applies]
         ours, alone = (errors(true, kwh) for kwh in (answer.hourly["electricity_kwh"], answer.history_only))
-        change, (low, high) = (true - usual["electricity_kwh"]).sum(), answer.interval
+        change, (low, high) = (true - usual["electricity_kwh"]).sum(), answer.interval["electricity_kwh"]
         print(
             f"| {name} | {ours.mre:.2f}% | {alone.mre:.2f}% | {change:+,.0f} "
             f"| {answer.change['electricity_kwh']:+,.0f} | {low:+,.0f} to {high:+,.0f} |"

@@ -1,6 +1,6 @@
 """Calibration on a simulated twin of doe:medium_office, whose true parameters are known.
 
-    python benchmarks/twin_calibration.py METERS_CSV WORK_FOLDER
+    python -m benchmarks.twin_calibration METERS_CSV WORK_FOLDER
 
 First with all its meters, then with electricity and gas alone.
 """
@@ -12,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 import hybrid
+from benchmarks.twins import label_simulated
 
 TRUE = {"cooling_efficiency": 0.88, "infiltration": 1.3, "cooling_setpoint": -0.5}
 
@@ -25,10 +26,7 @@ def main(meters: Path, work: Path) -> None:
             hybrid.init(
                 study, model="doe:medium_office", weather="tmy3:Chicago", meters=seen, timezone="America/Chicago"
             )
-            text = (study / "study.toml").read_text(encoding="utf-8")
-            (study / "study.toml").write_text(
-                text.replace("[[meters]]", "[[meters]]\nsimulated = true"), encoding="utf-8"
-            )
+            label_simulated(study)
         start = time.perf_counter()
         calibration = hybrid.calibrate(study)
         print(f"{name}: {calibration.simulations} simulations, {time.perf_counter() - start:.0f} s")

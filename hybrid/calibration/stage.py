@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from hybrid.building.driven import DrivenModel, Wiring, is_driven
 from hybrid.building.outputs import SPLIT, end_uses
@@ -138,7 +139,8 @@ def _fit(trials: Trials, start: Trial[Run], misfit: Misfit) -> tuple[Trial[Run],
     if not (trials.priors and misfit.channels and trials.left > 1):
         return start, {prior.name: prior.estimate(0, 1) for prior in trials.priors}, {}
     search = Search(trials.priors, misfit, start, trials)
-    search.run()
+    with threadpool_limits(1):  # Idle threads would spin on the cores that EnergyPlus needs.
+        search.run()
     kwh, errors = (pd.Series(each, USES) for each in (search.best.energy.sum(axis=0), search.errors_of_totals()))
     plant = {"electricity_kwh": SPLIT["hvac_kwh"], "gas_kwh": SPLIT["gas_kwh"]}
     shares = {fuel: float(np.linalg.norm(errors[uses]) / (kwh[uses].sum() or 1)) for fuel, uses in plant.items()}

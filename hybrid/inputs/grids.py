@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -18,7 +17,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from hybrid.errors import InputError, suggestion
-from hybrid.inputs.text import LIMIT_MB, check_size, read_bytes, read_text
+from hybrid.inputs.text import LIMIT_MB, check_size, decode, read_bytes, read_text
 
 SEPARATORS = ",;\t|"
 HEAD_ROWS = 200
@@ -72,12 +71,7 @@ def _unpacked(path: Path, mark: bytes) -> str | None:
     except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: the archive cannot be unpacked ({error}).") from None
     check_size(path, len(content))
-    with TemporaryDirectory() as folder:
-        (plain := Path(folder) / path.name).write_bytes(content)
-        try:
-            return read_text(plain)
-        except InputError as error:
-            raise InputError(str(error).replace(str(plain), str(path))) from None
+    return decode(content, path)
 
 
 def _split(line: str, separator: str) -> list[str]:

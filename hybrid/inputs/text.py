@@ -28,7 +28,11 @@ def check_size(path: Path, size: int) -> None:
 
 def read_text(path: Path) -> str:
     """The file's text, with every line ending as a newline."""
-    match = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    return decode(read_bytes(path), path)
+
+
+def decode(content: bytes, path: Path) -> str:
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path}: this is not text, or its encoding is damaged. Export it again, as UTF-8.")
     if not text or text.isspace():

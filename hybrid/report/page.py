@@ -1,6 +1,5 @@
 """The report: one HTML file that works offline."""
 
-
 from hybrid.inputs.climate import by_month
 from hybrid.metrics import LIMITS
 from hybrid.report import charts, fit_charts

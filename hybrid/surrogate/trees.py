@@ -19,7 +19,7 @@ class Trees:
     def _booster(self) -> Any:
         from xgboost import Booster
 
-        return Booster(model_file=bytearray(self.json.tobytes()))
+        return Booster({"nthread": 1}, model_file=bytearray(self.json.tobytes()))
 
 
 def fit_trees(
@@ -29,5 +29,6 @@ def fit_trees(
     from xgboost import QuantileDMatrix, train
 
     options = {"max_depth": depth, "eta": rate, "min_child_weight": leaf, "max_bin": 128}
-    booster = train(options, QuantileDMatrix(x, y, max_bin=128), rounds)
+    # Threads that wait for each other after every small step crawl when another program has a core.
+    booster = train(options | {"nthread": 1}, QuantileDMatrix(x, y, max_bin=128, nthread=1), rounds)
     return Trees(np.frombuffer(booster.save_raw("json"), dtype=np.uint8))

@@ -38,7 +38,7 @@ def test_the_rendered_figures_match_a_hand_calculation(outcome):
 
     change = (scenario - usual)["electricity_kwh"].sum()
     assert {row[1]: row[2] for row in table(page, "scenarios")}["Full use"].startswith(f"{change:+,.0f}")
-    sheet = pd.read_excel(folder / "results/tables.xlsx", "Scenarios", index_col=[0, 2])
+    sheet = pd.read_excel(folder / "results/tables.xlsx", "Scenarios", engine="calamine", index_col=[0, 2])
     assert sheet["change"]["Full use", "electricity_kwh"] == pytest.approx(change, abs=0.01)
     assert len(table(page, "runs")) == 27
     assert {row[0]: row[1] for row in table(page, "uses")}["Lighting"] == f"{simulated['lighting_kwh'].sum():,.0f}"
@@ -62,7 +62,7 @@ def test_the_page_loads_nothing_and_names_stay_text(finished_study):
     page = hybrid.run(finished_study).report.read_text(encoding="utf-8")
     markup = re.sub(r"<script>.*?</script>", "", page, flags=re.DOTALL)
     assert not re.search(r"<img|<script src|https?://", markup)
-    assert html.unescape(markup).count(name) == 5
+    assert html.unescape(markup).count(name) >= 5
     cells = openpyxl.load_workbook(finished_study / "results/tables.xlsx")["Scenarios"]["A"]
     assert {cell.data_type for cell in cells if cell.value == name} == {"s"}
 

@@ -69,7 +69,11 @@ def read_meter_file(path: Path, timezone: str | None, layout: Layout | None = No
         raise InputError(f"{path}: there are no readings under the header.")
 
     read = {meter.name for meter in meters}
-    if unused := list(dict.fromkeys(each.heading or each.name for each in channels if each.name not in read)):
+    shared = {each.heading for each in channels if each.name in read}
+    names = (
+        each.name if each.heading in shared else each.heading or each.name for each in channels if each.name not in read
+    )
+    if unused := list(dict.fromkeys(names)):
         notes.append(Note("columns_ignored", f"these columns or meters were not used: {_some(unused)}."))
     if any(choice.assumed for choice in choices):
         notes.append(Note("use_assumed", 'it names no fuel, and was taken as electricity. If not, set use = "gas".'))
