@@ -35,6 +35,7 @@ PARAMETERS = {
     "lighting_power": Parameter("Lighting power", 0.35, 0.6, 0.05, 5),
     "equipment_power": Parameter("Equipment power", 0.5, 0.9, 0.05, 20),
     "base_load": Parameter("Unmetered base load", 0.1, 0.2, 0, 1, "kW"),
+    "gas_base_load": Parameter("Standing gas use", 0.15, 0.3, 0, 1, "kW"),
     "infiltration": Parameter("Infiltration", 0.5, 0.8, 0.1, 6),
     "cooling_efficiency": Parameter("Cooling efficiency", 0.15, 0.25, 0.5, 1.8, scales=("cooling_kwh", -1)),
     "heating_efficiency": Parameter(
@@ -63,9 +64,10 @@ PARAMETERS = {
     "pump_power": Parameter("Pump power", 0.3, 0.5, 0.2, 4, scales=("pumps_kwh", 1), documented=True),
     "exterior_lighting": Parameter("Exterior lighting", 0.7, 1.2, 0.01, 20, scales=("exterior_lighting_kwh", 1)),
 }
-"""In the order in which a small budget of simulations is spent on them. The base load's spread and upper bound
-are shares of the mean metered electricity."""
+"""In the order in which a small budget of simulations is spent on them. A base load's spread and upper bound
+are shares of its meter's mean."""
 
+BASE_LOADS = {"base_load": "electricity", "gas_base_load": "gas"}
 POSSIBLE = {"factor": (1e-3, 1e3), "K": (-15, 15), "share": (0, 1), "depth": (0, 5), "kW": (0, 1e6), "C": (-10, 40)}
 
 

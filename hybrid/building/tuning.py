@@ -8,6 +8,7 @@ from eppy.bunch_subclass import EpBunch
 
 from hybrid.building.fields import Field, numeric_fields
 from hybrid.building.model import Model
+from hybrid.parameters import BASE_LOADS
 
 ELECTRIC_SHARE, UNMETERED_SHARE = "hybrid electric heating share", "hybrid unmetered heating share"
 INSULATING_W_MK = 0.1
@@ -121,7 +122,7 @@ def tune(model: Model, values: Mapping[str, float]) -> list[Edit]:
         if (before := field.number or 0) != value:
             field.set(value)
             changes.setdefault((parameter, field.item.key, field.name, before, value), []).append(
-                str(field.item.obj[1])
+                "" if isinstance(field.item.obj[1], float) else str(field.item.obj[1])
             )
 
     for name, value in values.items():
@@ -139,14 +140,12 @@ def tune(model: Model, values: Mapping[str, float]) -> list[Edit]:
                 write(name, lost, 1 - (1 - (lost.number or 0)) * value)
                 for field in kept:
                     write(name, field, (field.number or 0) * value)
-        elif name == "base_load" and value:
-            model.add("Schedule:Constant", Name="hybrid base load", Hourly_Value=1)
-            load = model.add(
-                "Exterior:FuelEquipment",
-                Name="hybrid base load",
-                Fuel_Use_Type="Electricity",
-                Schedule_Name="hybrid base load",
-            )
+        elif name in BASE_LOADS and value:
+            label, fuel = f"hybrid {name}", "NaturalGas" if BASE_LOADS[name] == "gas" else "Electricity"
+            model.add("ScheduleTypeLimits", Name=label)
+            model.add("Schedule:Constant", Name=label, Schedule_Type_Limits_Name=label, Hourly_Value=1)
+            load = model.add("Exterior:FuelEquipment", Name=label, Fuel_Use_Type=fuel, Schedule_Name=label)
+            load.key = "Exterior:FuelEquipment"
             write(name, Field(load, "Design_Level"), 1000 * value)
     return [Edit(*key, len(names), names[0]) for key, names in changes.items()]
 

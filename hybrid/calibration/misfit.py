@@ -26,6 +26,7 @@ METER_ERROR = 0.01
 BILL_ERROR = 0.02
 LEAST_LOAD = 0.1
 """Recovered loads are at least this share of the main meter, which keeps the plant from taking all of it."""
+TOTAL_TOLERANCE = 0.25
 MOST_INFLATION = 10
 SEASON_HOURS = 13 * 168
 
@@ -107,8 +108,14 @@ def _inflation(series: np.ndarray) -> float:
 
 
 def _in_proportion(measured: float, error: np.ndarray) -> np.ndarray:
-    """A small error as it is. But a model that has a tenth of the total is drawn as hard as one with ten times it."""
-    return -measured * np.log(np.maximum(1 - error / measured, 1e-3)) if measured > 0 else error
+    """A small error as it is. A large one grows so fast that no gain in the other parts can pay for it.
+
+    It goes by the ratio, so a model that has a tenth of the total is drawn as hard as one with ten times it.
+    """
+    if measured <= 0:
+        return error
+    ratio = -np.log(np.clip(1 - error / measured, 1e-3, 1e3))
+    return measured * ratio * np.exp(np.abs(ratio) / TOTAL_TOLERANCE)
 
 
 def _softened(errors: np.ndarray) -> np.ndarray:

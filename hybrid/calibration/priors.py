@@ -10,7 +10,7 @@ from hybrid.building.driven import DrivenModel
 from hybrid.building.tuning import ELECTRIC_SHARE, TARGETS, UNMETERED_SHARE, heating_share, largest_factor
 from hybrid.calibration.loads import Loads
 from hybrid.errors import InputError
-from hybrid.parameters import PARAMETERS
+from hybrid.parameters import BASE_LOADS, PARAMETERS
 from hybrid.site_data import Site
 from hybrid.study import FILE_NAME, ParameterSettings, StudySettings
 
@@ -118,9 +118,9 @@ def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: StudySett
     found = [replace(prior, spread=CURVE_SPREAD) if prior.name in measured else prior for prior in found]
     if not loads.recovered:
         found += [priors[f"{load}_power"] for load in loads.unmetered]
-        if mean_kw := _mean_electricity_kw(site, loads.fitting):
-            base = priors["base_load"]
-            found.append(replace(base, spread=base.spread * mean_kw, high=base.high * mean_kw))
+    for name, fuel in BASE_LOADS.items():
+        if (mean_kw := _mean_kw(site, f"{fuel}_kwh")) and not (fuel == "electricity" and loads.recovered):
+            found.append(replace(priors[name], spread=priors[name].spread * mean_kw, high=priors[name].high * mean_kw))
     if share := heating_share(model, ELECTRIC_SHARE):
         found.append(replace(priors["electric_heating_share"], centre=share.number or 0))
     if heating_share(model, UNMETERED_SHARE):
@@ -145,10 +145,10 @@ def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: StudySett
     return found
 
 
-def _mean_electricity_kw(site: Site, fitting: pd.DataFrame) -> float:
-    if "electricity_kwh" in fitting:
-        return float(np.nan_to_num(fitting["electricity_kwh"].mean()))
-    bills = site.fitting_bills[site.fitting_bills["use"] == "electricity_kwh"]
+def _mean_kw(site: Site, meter: str) -> float:
+    if meter in site.fitting:
+        return float(np.nan_to_num(site.fitting[meter].mean()))
+    bills = site.fitting_bills[site.fitting_bills["use"] == meter]
     return float(bills["kwh"].sum() / (24 * ((bills["end"] - bills["start"]).dt.days + 1).sum() or 1))
 
 

@@ -103,7 +103,9 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     shared: dict[str, Any] = {each.name: getattr(checked, each.name) for each in fields(Check)} | {
         "conditions": site.weather.hourly.join(days),
         "simulations": 1 + trials.count,
-        "notes": checked.notes + notes + _model_notes(model, output.severe, wiring.setback_k),
+        "notes": checked.notes
+        + notes
+        + _model_notes(model, output.severe, wiring.setback_k, cooled=uses["cooling_kwh"].any()),
         "end_uses": checked.end_uses | {"after": dict(zip(USES, best.energy.sum(axis=0).tolist(), strict=True))},
         "health": checked.health | {"after": Health.of(output)},
     }
@@ -147,13 +149,14 @@ def _fit(trials: Trials, start: Trial[Run], misfit: Misfit) -> tuple[Trial[Run],
     return trials.settled(search.best), search.estimates(), shares
 
 
-def _model_notes(model: DrivenModel, severe: list[str], setback_k: dict[str, float]) -> list[Note]:
+def _model_notes(model: DrivenModel, severe: list[str], setback_k: dict[str, float], *, cooled: bool) -> list[Note]:
     notes = [
         Note(
             "stated_setback",
             f"The model has no {role} set-back, so area out of use is set back by {setback_k[role]:g} K.",
         )
         for role in model.stated_setbacks()
+        if cooled or role == "heating"
     ]
     if not model.has_thermostats():
         notes.append(

@@ -6,12 +6,12 @@ import numpy as np
 
 from hybrid.calibration.misfit import USES
 from hybrid.calibration.priors import Prior
-from hybrid.parameters import PARAMETERS
+from hybrid.parameters import BASE_LOADS, PARAMETERS
 
 
 def is_known(prior: Prior) -> bool:
     """Whether its effect needs no simulation to find."""
-    return prior.name == "base_load" or PARAMETERS[prior.name].scales is not None
+    return prior.name in BASE_LOADS or PARAMETERS[prior.name].scales is not None
 
 
 class Tangent:
@@ -22,8 +22,8 @@ class Tangent:
         self._slopes = np.zeros((len(priors), *energy.shape))
         self._simulated = np.array([not is_known(prior) for prior in priors])
         for number, prior in enumerate(priors):
-            if prior.name == "base_load":
-                self._slopes[number, :, USES.index("other_electricity_kwh")] = 1
+            if prior.name in BASE_LOADS:
+                self._slopes[number, :, USES.index(f"other_{BASE_LOADS[prior.name]}_kwh")] = 1
         self.move_to(scores, energy)
 
     def move_to(self, scores: np.ndarray, energy: np.ndarray) -> None:
