@@ -2,8 +2,9 @@
 
 import hashlib
 import os
-import tempfile
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -22,15 +23,20 @@ def fingerprint(*parts: object) -> str:
     return digest.hexdigest()
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file whole or not at all."""
-    handle, draft = tempfile.mkstemp(dir=path.parent, suffix=".partial")
+@contextmanager
+def whole_or_not_at_all(path: Path, *, draft_name: str | None = None) -> Iterator[Path]:
+    """A draft to write to, which becomes `path` if the block succeeds. A fixed name replaces one that a kill left."""
+    draft = path.with_name(f"{draft_name or uuid.uuid4().hex}.partial")
     try:
-        with os.fdopen(handle, "wb") as file:
-            file.write(content)
-        Path(draft).replace(path)
+        yield draft
+        draft.replace(path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with whole_or_not_at_all(path) as draft:
+        draft.write_bytes(content)
 
 
 def cached_file(name: str, derive: Callable[[], str]) -> Path:
