@@ -27,7 +27,7 @@ def test_four_keys_are_enough_and_the_zone_implies_the_holidays(tmp_path):
         (BASE.replace("berlin", "berln"), 'Did you mean "Europe/Berlin"'),
         (BASE + 'holidays = "Atlantis"', "no holidays"),
         (BASE + "[period]\nstart = 2018-02-01\nend = 2018-01-01", "before start"),
-        (BASE.replace('model = "m.idf"', ""), "model is missing"),
+        (BASE.replace('model = "m.idf"', ""), "give either model"),
         (BASE + "format = 2", "Upgrade hybrid"),
         (BASE + "name = ", "not valid TOML"),
         ("", "empty"),

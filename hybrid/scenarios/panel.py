@@ -35,10 +35,10 @@ def make_panel(forecaster: Forecaster, progress: Progress) -> Panel:
         name: min(MOST_PERCENT, max(100, ceil(100 / (peak or 1))))
         for name, peak in forecaster.typical_days.max().items()
     }
-    grid = {load: sorted({0.0, 100, most[load]}) for load in LOADS}
+    grid = {name: sorted({0.0, 100, (100 + top) // 2 if top > 160 else top, top}) for name, top in most.items()}
     # The plant's energy jumps as soon as any area is in use.
-    grid["hvac"] = sorted({0.0, 1, 35, 70, 100, (100 + most["hvac"]) // 2, most["hvac"]})
-    knots = {load: sorted({100, *np.linspace(0, most[load], LOAD_KNOTS).round().tolist()}) for load in LOADS}
+    grid["hvac"] = sorted({1, 35, 70, *grid["hvac"]})
+    knots = {load: sorted({*grid[load], *np.linspace(0, most[load], LOAD_KNOTS).round().tolist()}) for load in LOADS}
 
     def of_load(load: str, percent: float) -> dict[str, np.ndarray]:
         kwh = scaled(usual, {load: percent / 100}, installed_kw)[DRIVERS[load]]

@@ -85,7 +85,10 @@ def test_a_wrong_scenario_stops_the_run_before_any_simulation(new_study, text, m
 def test_drivers_for_the_same_days_in_civil_time_lose_only_the_hour_before_the_period(finished_study, outcome):
     with pytest.warns(hybrid.HybridWarning, match="1 timestamps|never did in training") as caught:
         predicted = hybrid.predict(finished_study, drivers=outcome.usual[DRIVERS].shift(-1, freq="h"))
-    assert (len(predicted), len(caught)) == (len(outcome.usual) - 1, 2)
+    assert (len(predicted), sum(each.category is hybrid.HybridWarning for each in caught)) == (
+        len(outcome.usual) - 1,
+        2,
+    )
 
 
 @pytest.fixture(scope="module")
