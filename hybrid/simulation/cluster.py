@@ -66,10 +66,13 @@ def connect(scheduler: str | None, threads: int) -> Iterator[Cluster]:
 
     So it starts at once, and a user's script needs no `__main__` guard.
     """
+    from dask import config
     from distributed import Client, LocalCluster
 
     name = uuid.uuid4().hex
     with ExitStack() as stack:
+        # Dask would keep its last thousand messages, each with a whole model and its weather.
+        stack.enter_context(config.set({"distributed.admin.low-level-log-length": 0}))
         if scheduler:
             try:
                 client = stack.enter_context(Client(scheduler, timeout=CONNECT_S, set_as_default=False))

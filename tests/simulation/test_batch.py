@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import random
@@ -57,6 +58,13 @@ def test_outputs_keep_the_order_of_the_jobs_and_progress_counts_them(job, tmp_pa
     totals = [end_uses(output.hourly, job.hours)["hvac_kwh"].sum() for output in outputs]
     assert totals == sorted(set(totals))
     assert seen == [("runs", done, 5) for done in range(6)]
+
+
+def test_finished_jobs_are_not_kept_in_memory(job, tmp_path):
+    with Batch(logs=tmp_path, workers=2) as batch:
+        batch.run((job("passing", share / 10) for share in range(8)), count=8, label="")
+        gc.collect()
+        assert sum(type(each) is Job and each.name == "passing" for each in gc.get_objects()) <= 3
 
 
 def test_the_cluster_listens_on_loopback_only(job, tmp_path):
