@@ -69,11 +69,13 @@ def main(installation: Path, name: str, last: dt.date, levels: list[float]) -> N
 
     def report(label: str, start: float) -> None:
         taken = time.perf_counter() - start
-        theirs = (end_uses(read_output(Path(f"{label} {path.stem}")).hourly, hours) for path in paths)
-        apart = max((one - other).abs().max(axis=None) for one, other in zip(ours, theirs, strict=True))
-        print(
-            f"  {label}: {taken:.1f} s, {taken / seconds:.2f} times ours; hours differ by {apart:.1g} kWh", flush=True
-        )
+        print(f"  {label}: {taken:.1f} s, {taken / seconds:.2f} times ours", flush=True)
+        for number in (0, len(paths) // 2, len(paths) - 1):
+            # The model's own reports add stamps for every time step, after which the hourly columns are blank.
+            theirs = end_uses(read_output(Path(f"{label} {number}")).hourly.iloc[: len(hours)], hours)
+            print(
+                f"    run {number + 1}: hours differ by at most {(ours[number] - theirs).abs().max(axis=None):.1g} kWh"
+            )
 
     start = time.perf_counter()
     commands = [[installation / "energyplus", "-w", epw, "-d", f"pool {path.stem}", path] for path in paths]

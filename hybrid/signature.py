@@ -25,6 +25,8 @@ def is_cooled(readings: pd.DataFrame, bills: pd.DataFrame, dry_bulb: pd.Series, 
         swings = table - table.rolling(f"{WINDOW_DAYS}D", center=True).mean()
     else:
         own = bills[bills["use"] == "electricity_kwh"]
+        if own.empty:
+            return True
         periods = terms.groupby(bill_of(terms.index, own))
         table = periods.mean().reindex(range(len(own))).assign(kw=own["kwh"].array / periods.size().loc[0:].array)
         swings = table - table.mean()

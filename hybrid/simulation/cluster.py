@@ -84,6 +84,8 @@ def connect(scheduler: str | None, threads: int) -> Iterator[Cluster]:
                 raise InputError(f"{scheduler}: no Dask scheduler with a worker answers here ({error}).") from None
         else:
             remove_abandoned_folders()
+            # After the computer has slept, the scheduler would drop its only worker as lost, and wait for ever.
+            stack.enter_context(config.set({"distributed.scheduler.worker-ttl": None}))
             local = LocalCluster(
                 n_workers=1,
                 threads_per_worker=threads,

@@ -70,6 +70,10 @@ def test_cooling_is_told_from_a_busy_summer(seed, slope):
     assert is_cooled(kwh.to_frame("electricity_kwh"), NO_BILLS, dry_bulb, DAYS) == bool(slope)
 
 
+def test_a_building_with_no_electricity_readings_is_taken_to_be_cooled():
+    assert is_cooled(pd.DataFrame({"gas_kwh": 5.0}, HOURS), NO_BILLS, temperature(0), DAYS)
+
+
 @pytest.mark.parametrize("where", ["nights", "days_off", "winter", "always", "scatter"])
 def test_a_failure_is_placed_where_the_meter_differs(where):
     model, dry_bulb = 10.0 + 30 * OPEN, temperature(0)

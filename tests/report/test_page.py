@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import hybrid
+from hybrid.portfolio import examples
 
 
 def table(page, name):
@@ -89,3 +90,13 @@ def test_the_sliders_give_what_predict_gives(finished_study):
             drawn = page.evaluate("document.getElementById('panel-chart').data[1].y")
             assert drawn == pytest.approx(answer.monthly["electricity_kwh"].tolist(), rel=0.02)
     assert not problems
+
+
+def test_a_study_with_peers_ranks_each_scenario_and_shows_new_kinds_of_day(finished_study):
+    hybrid.peers(examples.peers(count=60)["buildings"], out=finished_study / "portfolio")
+    with (finished_study / "study.toml").open("a") as study:
+        study.write('[portfolio]\npeers = "portfolio"\n')
+    page = hybrid.run(finished_study).report.read_text(encoding="utf-8")
+    intensity = {row[0].partition(": ")[2]: float(row[2].replace(",", "")) for row in table(page, "ranks")}
+    assert intensity["New lights (simulated)"] < intensity["calibrated (simulated)"] < intensity["Full use (simulated)"]
+    assert "Which kinds of day exist only in simulation?" in page

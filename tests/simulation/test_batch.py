@@ -19,6 +19,7 @@ from hybrid import SimulationError
 from hybrid.building.outputs import end_uses
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.cache import RunCache, key_of
+from hybrid.simulation.cluster import connect
 from hybrid.simulation.run import Job
 
 
@@ -65,6 +66,11 @@ def test_finished_jobs_are_not_kept_in_memory(job, tmp_path):
         batch.run((job("passing", share / 10) for share in range(8)), count=8, label="")
         gc.collect()
         assert sum(type(each) is Job and each.name == "passing" for each in gc.get_objects()) <= 3
+
+
+def test_the_local_worker_is_never_given_up_as_lost():
+    with connect(None, 1) as cluster:
+        assert cluster.client.cluster.scheduler.worker_ttl is None
 
 
 def test_the_cluster_listens_on_loopback_only(job, tmp_path):
