@@ -80,8 +80,10 @@ class Site(Record):
     other_weather: Callable[[str], Weather]
     """Another EPW or station file, on the same dates."""
 
-    def job(self, name: str, model_text: str) -> Job:
-        return Job(name, model_text, self.weather.text, len(self.hours), self.model.files, self.model.engine)
+    def job(self, name: str, model_text: str, weather: Weather | None = None) -> Job:
+        return Job(
+            name, model_text, (weather or self.weather).text, len(self.hours), self.model.files, self.model.engine
+        )
 
 
 def read_site(study: Study, model: Model | None) -> Site:

@@ -103,7 +103,7 @@ def augment(
 
 
 def _job(site: Site, model: DrivenModel, weather: Weather, name: str, operation: pd.DataFrame) -> Job:
-    return replace(site.job(name, model.text(operation)), weather=weather.text)
+    return site.job(name, model.text(operation), weather)
 
 
 def _at_levels(calibration: Calibration, days: pd.DataFrame, levels: dict[str, Any]) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from hybrid.inputs.calendar import CLOSURE, VACATION, WORKING
+from hybrid.inputs.calendar import CLOSURE, OPEN_DAYS, VACATION, WORKING
 from hybrid.study import Span
 
 CLOSED_BELOW = 0.25
@@ -27,7 +27,7 @@ def refine_days(days: pd.DataFrame, kwh: pd.Series | None, vacations: Sequence[S
 def _closures(kwh: pd.Series, days: pd.DataFrame) -> pd.DatetimeIndex:
     profiles = kwh.groupby([days["date"], days["hour"]]).mean().unstack()
     types = days.groupby("date")["day_type"].first()
-    working, off = types == WORKING, ~types.isin([WORKING, VACATION])
+    working, off = types == WORKING, ~types.isin(OPEN_DAYS)
     extra = profiles[working].median() - profiles[off].median()
     busy = extra > extra.max() / 2
     rise = (profiles.loc[:, busy].mean(axis=1) - profiles.loc[:, ~busy].mean(axis=1))[profiles.count(axis=1) >= 20]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hybrid.calibration.verdict import comparable
-from hybrid.inputs.calendar import VACATION, WORKING
+from hybrid.inputs.calendar import OPEN_DAYS
 
 NOTABLE = 0.08
 """A bias is named from this share of the meter's mean."""
@@ -30,7 +30,7 @@ def diagnose(
     conditions: pd.DataFrame,
 ) -> list[Finding]:
     temperature = conditions["dry_bulb_c"].rolling("7D", center=True).mean()
-    working, hour = conditions["day_type"].isin([WORKING, VACATION]), conditions["hour"]
+    working, hour = conditions["day_type"].isin(OPEN_DAYS), conditions["hour"]
     times = {
         "nights": working & ~hour.between(5, 21),
         "days_off": ~working,

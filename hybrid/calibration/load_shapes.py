@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hybrid.calibration.seasons import find_stretches, levels, shrunk_mean
-from hybrid.inputs.calendar import CLOSURE, HOLIDAY, VACATION, WORKING
+from hybrid.inputs.calendar import CLOSURE, HOLIDAY, OPEN_DAYS, VACATION, WORKING
 
 WEEKDAY_PRIOR_DAYS = 12
 ODD_DAY = 6
@@ -30,7 +30,7 @@ def load_shape(kwh: pd.Series, days: pd.DataFrame) -> tuple[pd.Series, list[Stre
     """A value for every hour, and the stretches that were found. No hour's value is its own reading."""
     table = kwh.groupby([days["date"], days["hour"]]).mean().unstack().reindex(columns=range(24))
     types = days.groupby("date")["day_type"].first().to_numpy()
-    in_use, weekdays = np.isin(types, [WORKING, VACATION]), table.index.day_of_week.to_numpy()
+    in_use, weekdays = np.isin(types, OPEN_DAYS), table.index.day_of_week.to_numpy()
     values = table.to_numpy(copy=True)
     values[_odd_days(values - _typical(values, types, weekdays))] = np.nan
 

@@ -62,6 +62,11 @@ class Loads:
         enough = "electricity_kwh" in self.fitting and remainder(self.fitting)[0].count() >= LEAST_HOURS
         return self.unmetered if enough else []
 
+    @property
+    def partly_used(self) -> bool:
+        """Whether the area in use is ever between none and all, which only a log can show."""
+        return bool(self.operation["hvac_in_use"].between(0, 1, "neither").any())
+
     def settle(self, tuning: Mapping[str, float], uses: pd.DataFrame) -> Loaded:
         """`uses` is the model's split of energy: what the main meter has beyond it is the recovered loads."""
         operation, stretches = self.operation.copy(), list[Stretch]()

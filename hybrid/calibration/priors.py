@@ -136,9 +136,8 @@ def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: StudySett
     if driven.has_role("cooling"):
         cooling = priors["cooling_setpoint"]
         found += [replace(cooling, low=max(cooling.low, -room_k)), priors["cooling_setback"]]
-    partly_used = loads.operation["hvac_in_use"].between(0, 1, "neither").any()
     ventilated = driven.has_role("ventilation") or driven.has_role("fresh air")
-    if partly_used and ventilated and settings.hvac.ventilation == "auto":
+    if loads.partly_used and ventilated and settings.hvac.ventilation == "auto":
         found.append(replace(priors["unused_area_ventilation"], centre=0.5))
     roles = {"occupancy": "occupancy", "airflow": "infiltration_follows_plant"}
     found += [priors[name] for role, name in roles.items() if driven.has_role(role)]

@@ -16,7 +16,7 @@ import numpy as np
 
 from hybrid.calibration.misfit import Misfit
 from hybrid.calibration.priors import Estimate, Prior
-from hybrid.calibration.tangent import Tangent, is_known
+from hybrid.calibration.tangent import Tangent
 
 T = TypeVar("T")
 # Distances are scores: standard deviations of the prior.
@@ -59,24 +59,23 @@ class Search(Generic[T]):
         self._low, self._high = np.array([(each.score(each.low), each.score(each.high)) for each in priors]).T
         self._tangent = Tangent(priors, start.scores, start.energy)
         self._radius = FIRST_RADIUS
-        self._simulated = np.array([not is_known(prior) for prior in priors])
 
     def run(self) -> None:
         early = np.array([not prior.waits for prior in self._priors])
         left = self._simulator.left
         self._differentiate(
-            np.flatnonzero(self._simulated & early)[: max(0, left - min(RESERVE, 1 + left // 3))], NUDGE
+            np.flatnonzero(self._tangent.simulated & early)[: max(0, left - min(RESERVE, 1 + left // 3))], NUDGE
         )
         start = self.best.scores
         converged = self._descend(ROUNDS, early)
-        unknown = self._simulated & ~early
+        unknown = self._tangent.simulated & ~early
         while unknown.any() or not converged or np.abs(self.best.scores - start).max() > SETTLED:
-            if self._simulator.left <= RESERVE + 2 or not self._simulated.any():
+            if self._simulator.left <= RESERVE + 2 or not self._tangent.simulated.any():
                 break
             self.best = self._simulator.settled(self.best)
             self._tangent.move_to(self.best.scores, self.best.energy)
             # Slopes are renewed for the parameters that the data bear on most, if the search has moved far.
-            stale = self._simulated & (np.abs(self.best.scores - start).max() > SETTLED or not converged)
+            stale = self._tangent.simulated & (np.abs(self.best.scores - start).max() > SETTLED or not converged)
             order = np.argsort(np.where(unknown, -1, self._errors()), kind="stable")
             self._differentiate(order[(unknown | stale)[order]][: self._simulator.left - RESERVE], NUDGE / 2)
             start, self._radius, unknown = self.best.scores, FIRST_RADIUS / 2, unknown & False

@@ -87,9 +87,8 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     priors, fixed = choose_priors(site, plain, uses, loads, settings)
     trials = Trials(site, loads, replace(wiring, tuning=fixed), priors, batch, settings.calibration.simulations - 1)
     misfit = Misfit.of(site.fitting, site.bills, days, loads.recovered, site.held_out_from)
-    partly_used = operation["hvac_in_use"].between(0, 1, "neither").any()
-    either = settings.hvac.switching == "auto" and partly_used and plain.has_own_units() and trials.left > 2
-    best, estimates, uncertainty = _fit(trials, _start(trials, uses, misfit, either=bool(either)), misfit)
+    either = settings.hvac.switching == "auto" and loads.partly_used and plain.has_own_units() and trials.left > 2
+    best, estimates, uncertainty = _fit(trials, _start(trials, uses, misfit, either=either), misfit)
     batch.progress(LABEL, trials.count, trials.count)
 
     wiring, loaded, output = best.run.wiring, best.run.loaded, best.run.output

@@ -9,18 +9,14 @@ from hybrid.calibration.priors import Prior
 from hybrid.parameters import BASE_LOADS, PARAMETERS
 
 
-def is_known(prior: Prior) -> bool:
-    """Whether its effect needs no simulation to find."""
-    return prior.name in BASE_LOADS or PARAMETERS[prior.name].scales is not None
-
-
 class Tangent:
     """Parameters come as scores, and energy as an array of hours by `USES`."""
 
     def __init__(self, priors: Sequence[Prior], scores: np.ndarray, energy: np.ndarray) -> None:
         self._priors = priors
         self._slopes = np.zeros((len(priors), *energy.shape))
-        self._simulated = np.array([not is_known(prior) for prior in priors])
+        self.simulated = np.array([not (each.name in BASE_LOADS or PARAMETERS[each.name].scales) for each in priors])
+        """The parameters whose effect takes a simulation to find."""
         for number, prior in enumerate(priors):
             if prior.name in BASE_LOADS:
                 self._slopes[number, :, USES.index(f"other_{BASE_LOADS[prior.name]}_kwh")] = 1
@@ -45,7 +41,7 @@ class Tangent:
         sizes = np.array(
             [prior.spread * (value if prior.is_factor else 1) for prior, value in self._with(self._values)]
         )
-        steps = self._simulated * (values - self._values) / sizes
+        steps = self.simulated * (values - self._values) / sizes
         misses = [energy / self._factors(at) - self._linear(at) for at, (_, energy) in zip(values, runs, strict=True)]
         weights = np.linalg.solve(steps @ steps.T + damping**2 * np.eye(len(runs)), steps) / sizes
         self._slopes += np.tensordot(weights.T, misses, 1)

@@ -16,6 +16,7 @@ DAY = pd.Timedelta(days=1)
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 WORKING, HOLIDAY = "Working day", "Holiday"
 VACATION, CLOSURE = "Vacation", "Closure"
+OPEN_DAYS = (WORKING, VACATION)
 
 
 def known_timezone(name: str) -> str:

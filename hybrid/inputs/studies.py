@@ -12,7 +12,7 @@ import pyarrow as pa
 from hybrid.errors import InputError
 from hybrid.events import Note
 from hybrid.inputs.buildings import AREA, EUI, SIMULATED, Buildings
-from hybrid.inputs.calendar import HOUR, VACATION, WORKING
+from hybrid.inputs.calendar import HOUR, OPEN_DAYS
 from hybrid.inputs.columns import ANSWERS, some, spelt_as
 from hybrid.inputs.portfolio_settings import PortfolioSettings, StudyEntry, Traits
 from hybrid.inputs.table import plain_name
@@ -74,7 +74,7 @@ class StudyResults:
 
     def working(self) -> pd.Series:
         """By civil date."""
-        return self.conditions["day_type"].isin([WORKING, VACATION]).groupby(self.civil_hours().normalize()).first()
+        return self.conditions["day_type"].isin(OPEN_DAYS).groupby(self.civil_hours().normalize()).first()
 
 
 def read_studies(settings: PortfolioSettings) -> list[StudyResults]:

@@ -5,7 +5,7 @@ import pandas as pd
 from hybrid.calibration.check import Check
 from hybrid.calibration.verdict import comparable
 from hybrid.held_out import HELD_OUT, week_numbers
-from hybrid.inputs.calendar import VACATION, WORKING
+from hybrid.inputs.calendar import OPEN_DAYS
 from hybrid.metrics import LIMITS, paired
 from hybrid.report.figures import BLUE, GREY, INK, ORANGE, Figure, bar, figure, line, times, values
 from hybrid.report.words import capital, name_of, use_name
@@ -79,7 +79,7 @@ def against_temperature(check: Check, column: str, measured_label: str) -> Figur
         table = check.billed[column]
         kw, temperature = table[["measured", "simulated"]].div(table["hours"], axis=0), table["dry_bulb_c"]
     else:
-        working = check.conditions["day_type"].isin([WORKING, VACATION]).resample("D").mean() > 0.5
+        working = check.conditions["day_type"].isin(OPEN_DAYS).resample("D").mean() > 0.5
         kw = _daily(check, column).join(working).query("day_type").dropna()
         temperature = check.conditions["dry_bulb_c"].resample("D").mean()[kw.index]
     size = 7 if len(kw) < 40 else 4

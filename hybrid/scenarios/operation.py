@@ -6,7 +6,7 @@ import pandas as pd
 from hybrid.augmentation.stage import factors_for
 from hybrid.calibration.stage import Calibration
 from hybrid.drivers import replaced, scaled
-from hybrid.inputs.calendar import HOLIDAY, VACATION, WORKING
+from hybrid.inputs.calendar import HOLIDAY, OPEN_DAYS, WORKING
 from hybrid.inputs.when import on_weekdays
 from hybrid.scenarios.files import Scenario
 
@@ -47,5 +47,5 @@ def _stretched(operation: pd.DataFrame, days: pd.DataFrame, earlier_h: int, late
     hour = days["hour"].to_numpy()
     morning = np.where(hour < MORNING, np.clip(hour + earlier_h, 0, MORNING), hour)
     source = np.where(hour > AFTERNOON, np.clip(hour - later_h, AFTERNOON, 23), morning)
-    steps = (source - hour) * days["day_type"].isin([WORKING, VACATION]).to_numpy()
+    steps = (source - hour) * days["day_type"].isin(OPEN_DAYS).to_numpy()
     return operation.iloc[np.clip(np.arange(len(hour)) + steps, 0, len(hour) - 1)].set_axis(operation.index)

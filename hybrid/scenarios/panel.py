@@ -6,11 +6,11 @@ from math import ceil
 
 import numpy as np
 
+from hybrid.calibration.loads import LOADS
 from hybrid.drivers import DRIVERS, scaled
 from hybrid.events import Progress
 from hybrid.scenarios.answers import Forecaster
 
-LOADS = ("lighting", "equipment")
 MOST_PERCENT = 500
 LOAD_KNOTS = 21
 

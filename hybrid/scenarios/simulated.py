@@ -81,7 +81,7 @@ class Simulator:
             sweep.apply(model.model, changes)
         except InputError as error:
             raise InputError(f'The scenario "{scenario.name}": {error}') from None
-        return replace(site.job(f"scenario {scenario.name}", model.text(operation)), weather=weather.text)
+        return site.job(f"scenario {scenario.name}", model.text(operation), weather)
 
 
 def _resized(run: Output, baseline: Output) -> list[Note]:

@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from hybrid.inputs.calendar import VACATION, WORKING
+from hybrid.inputs.calendar import OPEN_DAYS
 from hybrid.surrogate.trees import fit_trees
 
 BANDS = (slice(0, 1), slice(1, 5), slice(5, 24))
@@ -32,7 +32,7 @@ def fit_drift(errors: pd.Series, day_types: pd.Series, x: np.ndarray, seasonal: 
     read = np.flatnonzero(np.bincount(day, known) >= 12)
     if len(read) < LEAST_DAYS:
         return np.zeros(len(errors))
-    in_use = day_types.isin([WORKING, VACATION]).groupby(day).mean().to_numpy() > 0.5
+    in_use = day_types.isin(OPEN_DAYS).groupby(day).mean().to_numpy() > 0.5
     smooth = _over_days((errors + seasonal).to_numpy().reshape(-1, 24), read, in_use) - seasonal
     dated = np.column_stack([x, day, day % 7])
     trees = fit_trees(dated[known], errors.to_numpy()[known], depth=5, rate=0.08, leaf=30).predict(dated)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hybrid.inputs.calendar import VACATION, WORKING
+from hybrid.inputs.calendar import OPEN_DAYS
 
 GROUPS = ("temperature", "air", "sun", "time", "plant", "gains", "share")
 """A feature is named `group.what`. Tuning gives each group its own reach."""
@@ -33,7 +33,7 @@ def features(hours: pd.DataFrame) -> pd.DataFrame:
             "time.daylight": hours["daylight"],
             "time.sine": np.sin(angle),
             "time.cosine": np.cos(angle),
-            "time.working": hours["day_type"].isin([WORKING, VACATION]).astype(float),
+            "time.working": hours["day_type"].isin(OPEN_DAYS).astype(float),
             "plant.running": running,
             **trailing("plant.mean", running, 1, 6, 24),
             "gains.lighting": hours["lighting_kwh"],
