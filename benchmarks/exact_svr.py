@@ -1,13 +1,12 @@
 """One response, learnt by hybrid from all rows, and by a swarm over scikit-learn's exact SVR from 30,000 of them.
 
-    python benchmarks/exact_svr.py FINISHED_STUDY [SECONDS]
+    python benchmarks/exact_svr.py FINISHED_STUDY
 
-The exact search stops after the first fit that ends past SECONDS. Errors are on the held-out weeks.
+Errors are on the held-out weeks. The exact search uses one core, and is charged its processor time alone.
 """
 
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +19,7 @@ from hybrid.surrogate.swarm import minimise
 from hybrid.surrogate.tuning import Learner, total
 
 
-def main(study: Path, limit_s: float) -> None:
+def main(study: Path) -> None:
     data = pd.read_parquet(study / "results/dataset.parquet").query("source == 'simulated'")
     x = pd.concat([features(run) for _, run in data.groupby("run", sort=False)])[data["hvac_in_use"] > 0]
     y, fold = data["hvac_kwh"][x.index], data["fold"][x.index]
@@ -47,19 +46,15 @@ def main(study: Path, limit_s: float) -> None:
             z[fitting], y.to_numpy()[fitting]
         )
         fits.append((rmse(model.predict(z[tuning]), tuning), model))
-        if time.perf_counter() - start > limit_s:
-            raise TimeoutError
         return fits[-1][0]
 
-    start = time.perf_counter()
-    with suppress(TimeoutError):
-        minimise(
-            cost, np.array([[-1, -2, -3], [2, -0.7, -1]]), np.array([0.5, -1.3, -2]), particles=8, iterations=8, seed=0
-        )
-    taken, best = time.perf_counter() - start, min(fits, key=lambda fit: fit[0])[1]
+    start = time.process_time()
+    bounds, untuned = np.array([[-1, -2, -3], [2, -0.7, -1]]), np.array([0.5, -1.3, -2])
+    minimise(cost, bounds, untuned, particles=8, iterations=8, seed=0)
+    taken, best = time.process_time() - start, min(fits, key=lambda fit: fit[0])[1]
     error = rmse(best.predict(z[tested]), tested)
-    print(f"exact: {len(fits)} of 64 fits in {taken:.0f} s, {taken / ours:.0f} times ours, RMSE {error:.2f} kWh")
+    print(f"exact: {len(fits)} fits in {taken:.0f} s, {taken / ours:.0f} times ours, RMSE {error:.2f} kWh")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), float(sys.argv[2]) if len(sys.argv) > 2 else float("inf"))
+    main(Path(sys.argv[1]))

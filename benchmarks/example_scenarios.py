@@ -14,9 +14,9 @@ from tools.make_example import true_building
 
 def main(study: Path) -> None:
     outcome = hybrid.run(study if study.exists() else hybrid.init(study))
-    truth = true_building()
+    rig, operation = true_building()
     drivers = [outcome.usual, *(answer.hourly for answer in outcome.scenarios.values())]
-    usual, *runs = truth.simulate([replaced(truth.operation, each) for each in drivers])
+    usual, *runs = rig.energy((rig.driven.text(replaced(operation, each)) for each in drivers), len(drivers))
     print("| Scenario | MRE | History-only MRE | True change | Predicted change | 90% interval |")
     for (name, answer), run in zip(outcome.scenarios.items(), runs, strict=True):
         true = run["electricity_kwh"][answer.applies]

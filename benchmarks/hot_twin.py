@@ -6,7 +6,6 @@ The true building is doe:strip_mall with weaker cooling, more leaks and stronger
 changes every day, each with its own people, lights, fan and thermostat. The study sees readings up to 21 August.
 """
 
-import datetime as dt
 import sys
 from pathlib import Path
 
@@ -14,48 +13,35 @@ import numpy as np
 import pandas as pd
 
 import hybrid
-from benchmarks.twins import compare, label_simulated
+from benchmarks.twins import START, compare, study_of
 from hybrid.building import outputs, zones
-from hybrid.building.climate import size_for
 from hybrid.building.loading import load_any
-from hybrid.building.period import set_period
 from hybrid.building.roles import schedule_uses
 from hybrid.building.schedules import LIMITS_NAME, Timetable
-from hybrid.building.survey import read_survey, survey_text
 from hybrid.building.tuning import tune
-from hybrid.inputs import references
-from hybrid.inputs.calendar import HOLIDAY, WORKING, Calendar, standard_time
-from hybrid.inputs.meters.readings import write_hourly
-from hybrid.inputs.weather import lay_on, read_epw
-from hybrid.simulation.batch import Batch
-from hybrid.simulation.run import Job
+from hybrid.inputs.calendar import HOLIDAY, WORKING
+from tools.rig import Rig
 
-ZONE, START = "America/Phoenix", "2018-08-22"
+MODEL, WEATHER, ZONE = "doe:strip_mall", "tmy3:Phoenix", "America/Phoenix"
 # Factors on the shops that are open, and on the lighting and the equipment in each.
 SCENARIOS = {"usual": (1, 1, 1), "full_use": (2.5, 1.15, 1.15), "new_lights": (1, 0.5, 1), "fewer_shops": (0.7, 1, 0.9)}
-EPW = read_epw(references.locate("tmy3:Phoenix", Path()))
-WEATHER = lay_on(EPW, dt.date(2018, 1, 1), dt.date(2018, 12, 31), standard_time(ZONE, 2018))
-HOURS = WEATHER.hourly.index
-DAYS = Calendar(ZONE, "US").describe(HOURS)
 
 
-def true_runs(batch: Batch) -> dict[str, pd.DataFrame]:
-    base = load_any("doe:strip_mall")
-    size_for(base, WEATHER.hourly, EPW.elevation_m)
-    set_period(base, HOURS, ZONE)
+def true_runs() -> dict[str, pd.DataFrame]:
+    base = load_any(MODEL)
     tune(base, {"cooling_efficiency": 0.85, "infiltration": 1.4, "fan_power": 1.1})
-    (first,) = batch.run([Job("survey", survey_text(base), WEATHER.text, len(HOURS))], count=1, label="")
-    survey = read_survey(first.hourly, first.design, first.tables, HOURS)
+    rig = Rig(base, epw=WEATHER, zone=ZONE, resize=True)
+    survey, hours, days = rig.survey, rig.hours, rig.days
     timetable, areas = Timetable.of(survey.schedules["dst"], survey.design), pd.Series(survey.zone_areas_m2)
 
     rng = np.random.default_rng(7)
     turn = rng.permuted(np.tile(np.arange(len(areas)), (365, 1)), axis=1).repeat(24, axis=0)
-    busy = np.interp(DAYS["hour"], [7, 9, 12, 18, 21, 22], [0, 0.7, 1, 1, 0.4, 0])
-    busy = busy * DAYS["day_type"].map({WORKING: 1, HOLIDAY: 0}).fillna(0.8) * rng.normal(1, 0.1, 365).repeat(24)
-    jobs, shares = [], []
-    for name, factors in SCENARIOS.items():
-        shops, lighting, equipment = (np.where(HOURS >= START, factor, 1) for factor in factors)
-        is_open = pd.DataFrame(turn < np.round(5.5 * busy * shops).to_numpy()[:, None], HOURS, areas.index).astype(
+    busy = np.interp(days["hour"], [7, 9, 12, 18, 21, 22], [0, 0.7, 1, 1, 0.4, 0])
+    busy = busy * days["day_type"].map({WORKING: 1, HOLIDAY: 0}).fillna(0.8) * rng.normal(1, 0.1, 365).repeat(24)
+    models, shares = [], []
+    for factors in SCENARIOS.values():
+        shops, lighting, equipment = (np.where(hours >= START, factor, 1) for factor in factors)
+        is_open = pd.DataFrame(turn < np.round(5.5 * busy * shops).to_numpy()[:, None], hours, areas.index).astype(
             float
         )
         model, texts = base.copy(), []
@@ -80,26 +66,15 @@ def true_runs(batch: Batch) -> dict[str, pd.DataFrame]:
         model.remove("RunPeriodControl:SpecialDays")
         model.add("ScheduleTypeLimits", Name=LIMITS_NAME)
         outputs.report_only(model)
-        jobs.append(Job(name, model.text() + "".join(texts), WEATHER.text, len(HOURS)))
+        models.append(model.text() + "".join(texts))
         shares.append((is_open @ areas / areas.sum()).clip(upper=1))
-    runs = batch.run(jobs, count=len(jobs), label="")
-    return {
-        name: outputs.end_uses(run.hourly, HOURS).assign(hvac_in_use=share)
-        for name, run, share in zip(SCENARIOS, runs, shares, strict=True)
-    }
+    runs = zip(SCENARIOS, rig.energy(models, len(models)), shares, strict=True)
+    return {name: run.assign(hvac_in_use=share) for name, run, share in runs}
 
 
 def main(study: Path) -> None:
-    with Batch(logs=Path("logs")) as batch:
-        runs = true_runs(batch)
-    if not study.exists():
-        history = runs["usual"][HOURS < START]
-        noise = pd.DataFrame(np.random.default_rng(1).normal(1, 0.01, history.shape), history.index, history.columns)
-        write_hourly(history * noise.assign(hvac_in_use=1), meters := study.with_suffix(".csv"))
-        label_simulated(
-            hybrid.init(study, model="doe:strip_mall", weather="tmy3:Phoenix", meters=meters, timezone=ZONE)
-        )
-    outcome = hybrid.run(study)
+    runs = true_runs()
+    outcome = hybrid.run(study_of(study, runs["usual"], MODEL, WEATHER, ZONE))
     found = outcome.calibration
     print(
         found.wiring.switching,

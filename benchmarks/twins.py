@@ -7,11 +7,27 @@ import pandas as pd
 
 import hybrid
 from hybrid.drivers import replaced
+from hybrid.inputs.meters.readings import write_hourly
+from hybrid.inputs.references import Location
 from hybrid.metrics import errors
 from hybrid.results.outcome import Outcome
 from hybrid.study import TrainingSettings
 from hybrid.surrogate.features import features
 from hybrid.surrogate.tuning import Learner, total
+
+START = "2018-08-22"
+"""A study sees the readings before this day."""
+
+
+def study_of(folder: Path, usual: pd.DataFrame, model: Location, weather: str, zone: str) -> Path:
+    """The study that is there, or a new one whose readings are these true hours with 1% noise."""
+    if not folder.exists():
+        history = usual[usual.index < START]
+        noise = pd.DataFrame(np.random.default_rng(1).normal(1, 0.01, history.shape), history.index, history.columns)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        write_hourly(history * noise.assign(hvac_in_use=1), meters := folder.with_suffix(".csv"))
+        label_simulated(hybrid.init(folder, model=model, weather=weather, meters=meters, timezone=zone))
+    return folder
 
 
 def label_simulated(study: Path) -> None:

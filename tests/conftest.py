@@ -1,27 +1,13 @@
-import datetime as dt
 import os
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
-import numpy as np
-import pandas as pd
 import pytest
 
 import hybrid
-from hybrid.building.driven import DrivenModel, Wiring
-from hybrid.building.loading import load
-from hybrid.building.outputs import end_uses
-from hybrid.building.period import set_period
-from hybrid.building.survey import read_survey, survey_text
-from hybrid.inputs import references
-from hybrid.inputs.calendar import Calendar, standard_time
-from hybrid.inputs.weather import lay_on, read_epw
-from hybrid.simulation.output import Output
-from hybrid.simulation.run import Job, run
+from tools.rig import Rig
 
 ROOT = Path(__file__).parents[1]
-ZONE = "America/Chicago"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -85,37 +71,4 @@ def finished_study(outcome, tmp_path):
 @pytest.fixture(scope="session")
 def rig():
     """Survey a model for some days, ready to be driven."""
-
-    def build(model, first, last, *, zone=ZONE, epw=None, installed_kw=None):
-        model = load(references.locate(str(model), ROOT)) if isinstance(model, str | Path) else model
-        first, last = dt.date.fromisoformat(first), dt.date.fromisoformat(last)
-        epw = read_epw(epw or references.locate("tmy3:Chicago", ROOT))
-        weather = lay_on(epw, first, last, standard_time(zone, first.year))
-        hours = weather.hourly.index
-        set_period(model, hours, zone)
-
-        def simulate(text):
-            output = run(Job("test", text, weather.text, len(hours), model.files, model.engine), 300)
-            assert isinstance(output, Output), output.log[-3000:]
-            return output
-
-        before = simulate(survey_text(model))
-        survey = read_survey(before.hourly, before.design, before.tables, hours)
-        installed = installed_kw or {name: survey.installed(name) for name in ("lighting", "equipment")}
-        days = Calendar(zone, "US").describe(hours)
-        wiring = Wiring(installed_kw=installed, setback_k={"heating": 5, "cooling": 3}, ventilation="in_use")
-        driven = DrivenModel(model, survey, days, wiring)
-
-        def operation(seed=0, hvac=0.5):
-            rng = np.random.default_rng(seed)
-            share = hvac * days["hour"].between(7, 19)
-            loads = {f"{name}_kwh": kw * rng.uniform(0.05, 1, len(hours)) for name, kw in installed.items()}
-            return pd.DataFrame(loads | {"hvac_in_use": share, "occupancy": share}, index=hours)
-
-        def drive(operation):
-            output = simulate(driven.text(operation))
-            return end_uses(output.hourly, hours), output
-
-        return SimpleNamespace(**locals())
-
-    return build
+    return Rig

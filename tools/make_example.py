@@ -1,37 +1,31 @@
 """Write the example study's model, weather and simulated meter readings.
 
-    python tools/make_example.py
+    python -m tools.make_example
 
 The readings come from `true_building`, which differs from the model in ways the study is not told.
 """
 
 import datetime as dt
 import io
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from geomeppy import IDF
 
-from hybrid.building import outputs
 from hybrid.building.climate import size_for
-from hybrid.building.driven import DrivenModel, Wiring
 from hybrid.building.idd import idd_path
 from hybrid.building.loading import load
 from hybrid.building.model import Model
-from hybrid.building.period import set_period
-from hybrid.building.survey import read_survey, survey_text
 from hybrid.inputs import references
-from hybrid.inputs.calendar import WORKING, Calendar, standard_time
+from hybrid.inputs.calendar import standard_time
 from hybrid.inputs.meters.readings import write_hourly
 from hybrid.inputs.weather import HEADER_LINES, lay_on, read_epw
-from hybrid.simulation.batch import Batch
-from hybrid.simulation.run import Job
+from tools.rig import Rig
 
 ROOT = Path(__file__).parents[1]
 MODEL, WEATHER = ROOT / "idf_templates/fan_coil_office.idf", ROOT / "weather/chicago_may_to_october.epw"
-CALENDAR = Calendar("America/Chicago", "US")
+ZONE = "America/Chicago"
 FIRST, LAST_READING, LAST = dt.date(2018, 5, 1), dt.date(2018, 8, 21), dt.date(2018, 10, 31)
 
 OBJECTS = """
@@ -120,7 +114,7 @@ def write_model() -> None:
             Capacity_Control_Method="CyclingFan",
         )
     epw = read_epw(references.locate("tmy3:Chicago", ROOT))
-    year = lay_on(epw, dt.date(2018, 1, 1), dt.date(2018, 12, 31), standard_time(CALENDAR.timezone, 2018))
+    year = lay_on(epw, dt.date(2018, 1, 1), dt.date(2018, 12, 31), standard_time(ZONE, 2018))
     size_for(model, year.hourly, epw.elevation_m)
     MODEL.write_text(model.text(comments=True), encoding="utf-8")
 
@@ -134,66 +128,22 @@ def _schedule(name: str, by_day: float, otherwise: float) -> str:
     )
 
 
-@dataclass(frozen=True)
-class TrueBuilding:
-    model: DrivenModel
-    weather: str
-    operation: pd.DataFrame
-
-    def simulate(self, operations: list[pd.DataFrame]) -> list[pd.DataFrame]:
-        hours = self.operation.index
-        jobs = (Job("true building", self.model.text(each), self.weather, len(hours)) for each in operations)
-        with Batch(logs=ROOT / "logs") as batch:
-            runs = batch.run(jobs, count=len(operations), label="")
-        return [outputs.end_uses(run.hourly, hours) for run in runs]
-
-
-def true_building() -> TrueBuilding:
-    """The model with a worn chiller, a leakier envelope and more hot water, less than half in use."""
-    weather = lay_on(read_epw(WEATHER), FIRST, LAST, standard_time(CALENDAR.timezone, 2018))
-    hours = weather.hourly.index
+def true_building() -> tuple[Rig, pd.DataFrame]:
+    """The model with a worn chiller, a leakier envelope and more hot water, and its operation: under half in use."""
     model = load(MODEL)
-    set_period(model, hours, CALENDAR.timezone)
     next(model.objects("Chiller:Electric:EIR")).Reference_COP *= 0.96
     next(model.objects("ZoneInfiltration:DesignFlowRate")).Air_Changes_per_Hour *= 1.25
     next(model.objects("WaterHeater:Mixed")).Peak_Use_Flow_Rate *= 1.03
-    job = Job("survey", survey_text(model), weather.text, len(hours))
-    with Batch(logs=ROOT / "logs") as batch:
-        (run,) = batch.run([job], count=1, label="")
-    survey = read_survey(run.hourly, run.design, run.tables, hours)
-    installed = {load: survey.installed(load) for load in ("lighting", "equipment")}
-    wiring = Wiring(installed_kw=installed, setback_k={"heating": 0, "cooling": 0}, ventilation="in_use")
-    days = CALENDAR.describe(hours)
-    return TrueBuilding(DrivenModel(model, survey, days, wiring), weather.text, _operation(days, installed))
-
-
-def _operation(days: pd.DataFrame, installed_kw: dict[str, float]) -> pd.DataFrame:
-    rng = np.random.default_rng(2018)
-    shape = np.interp(days["hour"], [6, 9, 11, 12, 14, 17, 21], [0, 0.95, 1, 0.75, 1, 0.85, 0])
-    attendance = days["day_type"].map({WORKING: 1, "Saturday": 0.25}).fillna(0)
-    daily = days["date"].map({date: rng.normal(1, 0.08) for date in days["date"].unique()})
-    activity = shape * attendance * daily
-
-    def scatter() -> np.ndarray:
-        return rng.normal(1, 0.04, len(days))
-
-    share = 0.45 * activity * scatter()
-    return pd.DataFrame(
-        {
-            "lighting_kwh": installed_kw["lighting"] * (0.04 + 0.34 * activity) * scatter(),
-            "equipment_kwh": installed_kw["equipment"] * (0.12 + 0.33 * activity) * scatter(),
-            "hvac_in_use": share,
-            "occupancy": share,
-        }
-    )
+    rig = Rig(model, str(FIRST), str(LAST), epw=WEATHER, zone=ZONE, setback_k={"heating": 0, "cooling": 0})
+    return rig, rig.office_operation(2018, lighting=0.34, equipment=0.33, hvac=0.45)
 
 
 def write_readings() -> None:
     """Hourly readings with 1% noise, and two outages of the logger."""
-    truth = true_building()
-    (energy,) = truth.simulate([truth.operation])
+    rig, operation = true_building()
+    energy, _ = rig.drive(operation)
     readings = energy * np.random.default_rng(1).normal(1, 0.01, energy.shape)
-    readings["hvac_in_use"] = truth.operation["hvac_in_use"]
+    readings["hvac_in_use"] = operation["hvac_in_use"]
     readings.loc["2018-06-12 09:00":"2018-06-13 14:00"] = np.nan
     readings.loc["2018-07-28":"2018-07-29"] = np.nan
     write_hourly(readings.loc[: str(LAST_READING)].round(3), ROOT / "calibration/simulated_meters.csv")

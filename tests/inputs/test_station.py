@@ -36,7 +36,9 @@ def test_energyplus_gives_nearly_the_same_from_the_station_as_from_its_source(
     convert, true, rig, example_model, tmp_path
 ):
     convert(true[FIELDS])
-    made, source = (rig(example_model, "2017-06-05", "2017-06-25", epw=epw) for epw in (tmp_path / "out.epw", None))
+    made, source = (
+        rig(example_model, "2017-06-05", "2017-06-25", epw=epw) for epw in (tmp_path / "out.epw", "tmy3:Chicago")
+    )
     kwh = [end_uses(each.before.hourly, each.hours)["hvac_kwh"].sum() for each in (made, source)]
     assert kwh[0] == pytest.approx(kwh[1], rel=0.04)
 
