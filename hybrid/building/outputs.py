@@ -54,6 +54,15 @@ REPORTS = (
     "UtilityCost:*",
     "LifeCycleCost:*",
 )
+COMFORT_USERS = (
+    "ZoneControl:Thermostat:ThermalComfort",
+    "ZoneControl:Thermostat:OperativeTemperature",
+    "AirflowNetwork:*",
+    "AvailabilityManager:HybridVentilation",
+    "PythonPlugin:*",
+    "ExternalInterface*",
+)
+"""Controls that may act on the people's comfort."""
 
 
 def request_end_uses(model: Model) -> None:
@@ -69,6 +78,7 @@ def report_only(model: Model, schedules: Iterable[str] = (), *, detailed: bool =
     `detailed` adds what `split_uses` and `unmet_hours` read.
     """
     model.remove(*REPORTS)
+    _drop_comfort_models(model)
     request_end_uses(model)
     if detailed:
         for meter in sorted(set(PARTS.values()) - set(END_USES["hvac_kwh"])):
@@ -80,6 +90,14 @@ def report_only(model: Model, schedules: Iterable[str] = (), *, detailed: bool =
     files = model.add("OutputControl:Files")
     for name in files.fieldnames[1:]:
         files[name] = "Yes" if name in ("Output_ESO", "Output_EIO") else "No"
+
+
+def _drop_comfort_models(model: Model) -> None:
+    """Unless a control reads them, they are worked out at every step for reports alone."""
+    sensed = " ".join(str(item.obj[3:]) for item in model.objects("EnergyManagementSystem:Sensor")).lower()
+    if not any(model.objects(*COMFORT_USERS)) and "comfort" not in sensed:
+        for people in model.objects("People"):
+            del people.obj[people.objls.index("Work_Efficiency_Schedule_Name") :]
 
 
 def end_uses(hourly: pd.DataFrame, hours: pd.DatetimeIndex) -> pd.DataFrame:

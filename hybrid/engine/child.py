@@ -12,10 +12,13 @@ from collections.abc import Callable
 
 
 def _when_parent_goes(action: Callable[[], object]) -> None:
+    # The parent holds the other end of standard input and never writes. It closes it to stop the run, and so does
+    # its death. On Windows, loading a library waits for any read of standard input, so the pipe is moved off it.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
     def watch() -> None:
-        # The parent holds the other end of standard input and never writes. It closes it to stop the
-        # run, and so does its death.
-        os.read(0, 1)
+        os.read(pipe, 1)
         action()
 
     threading.Thread(target=watch, daemon=True).start()

@@ -22,6 +22,8 @@ Version = tuple[int, int]
 CHILD = Path(__file__).with_name("child.py")
 OLDEST: Version = (9, 4)
 """The first version whose output files can be switched off."""
+HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+"""EnergyPlus looks up air properties all over large tables. Only Linux reads this setting."""
 
 
 def version_text(version: Version) -> str:
@@ -64,11 +66,16 @@ class Engine:
         command = [sys.executable, "-P", str(CHILD), str(self.root), *arguments]
         with (
             (folder / "console").open("wb") as console,
-            subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=console, stderr=console) as child,
+            subprocess.Popen(
+                command, cwd=folder, env=HUGE_PAGES | os.environ, stdin=subprocess.PIPE, stdout=console, stderr=console
+            ) as child,
         ):
-            while child.poll() is None:
-                if stop.wait(0.01) or time.monotonic() > deadline:
+            # A thread's end is seen at once, where Popen's own time-out polls.
+            (waiter := threading.Thread(target=child.wait, daemon=True)).start()
+            while waiter.is_alive():
+                if stop.is_set() or time.monotonic() > deadline:
                     return None  # Leaving the block closes the child's input, which ends it.
+                waiter.join(min(0.25, time_limit_s))
             return child.returncode
 
 

@@ -18,6 +18,18 @@ from hybrid.simulation.run import Failure, Job, remove_abandoned_folders, run
 
 BYTES_PER_RUN = 600e6
 CONNECT_S = 10
+LOCAL = {
+    # After the computer has slept, the scheduler would drop its only worker as lost, and wait for ever.
+    "scheduler.worker-ttl": None,
+    # Dask watching itself takes a few percent of a core from EnergyPlus.
+    "worker.profile.enabled": False,
+    "admin.tick.interval": "1s",
+    "admin.system-monitor.interval": "60s",
+    "admin.system-monitor.gil.enabled": False,
+    "worker.memory.monitor-interval": "60s",
+    "scheduler.work-stealing": False,
+    "scheduler.active-memory-manager.start": False,
+}
 _STOPS: dict[str, threading.Event] = {}
 """On a worker: for each client, the event that ends its runs."""
 
@@ -84,8 +96,7 @@ def connect(scheduler: str | None, threads: int) -> Iterator[Cluster]:
                 raise InputError(f"{scheduler}: no Dask scheduler with a worker answers here ({error}).") from None
         else:
             remove_abandoned_folders()
-            # After the computer has slept, the scheduler would drop its only worker as lost, and wait for ever.
-            stack.enter_context(config.set({"distributed.scheduler.worker-ttl": None}))
+            stack.enter_context(config.set({f"distributed.{name}": value for name, value in LOCAL.items()}))
             local = LocalCluster(
                 n_workers=1,
                 threads_per_worker=threads,
