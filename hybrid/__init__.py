@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from hybrid.scaffold import init
     from hybrid.scenarios.files import Scenario
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "HybridError",
     "HybridWarning",

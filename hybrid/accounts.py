@@ -7,11 +7,9 @@ from typing import Annotated
 import pandas as pd
 from pydantic import Field, NonNegativeFloat
 
-from hybrid.inputs.meters.layout import ENERGY
+from hybrid.inputs.meters.layout import ENERGY, FUELS
 from hybrid.inputs.settings import Settings
 from hybrid.inputs.when import When
-
-FUELS = ("electricity_kwh", "gas_kwh")
 
 
 class TariffPeriod(When):
@@ -76,7 +74,7 @@ class Accounts:
         table = energy[list(ENERGY)]
         table["other_kwh"] = kw - energy[["lighting_kwh", "equipment_kwh", "hvac_kwh"]].sum(axis=1)
         for name in self.rates.keys() - set(FUELS):
-            table[name] = (energy[list(FUELS)] * self.rates[name].loc[hours]).sum(axis=1)
+            table[name] = (energy[FUELS] * self.rates[name].loc[hours]).sum(axis=1)
         months = table.resample("MS").sum().assign(peak_kw=kw.resample("MS").max())
         if self.tariff:
             count = kw.resample("MS").size()

@@ -15,13 +15,13 @@ from eppy.modeleditor import IDF
 from hybrid.batch_plan import Plan
 from hybrid.building.fields import Value
 from hybrid.building.sweep import Sweep
-from hybrid.cache import whole_or_not_at_all
 from hybrid.errors import HybridWarning, InputError, SimulationError, check_not_input, file_errors
 from hybrid.events import Progress, silent
 from hybrid.inputs.references import Location, locate
 from hybrid.simulation.batch import Batch, summarise
 from hybrid.simulation.cache import CacheUse, RunCache
-from hybrid.spreadsheet import as_text
+from hybrid.spreadsheet import as_csv
+from hybrid.writing import whole_or_not_at_all
 
 LOGS = Path("logs")
 
@@ -86,7 +86,7 @@ def write_table(
         for number, table in enumerate(tables):
             if "timestamp" in table:
                 table["timestamp"] = table["timestamp"].map(pd.Timestamp.isoformat, na_action="ignore")
-            as_text(table).to_csv(file, header=not number, index=False, float_format="%.9g", lineterminator="\n")
+            file.write(as_csv(table, header=not number))
     if plan.failures:
         raise SimulationError(summarise(plan.failures, len(plan.runs), LOGS))
 

@@ -2,12 +2,12 @@
 
 import hashlib
 import os
-import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from platformdirs import user_cache_path
+
+from hybrid.writing import write_whole
 
 
 def cache_folder() -> Path:
@@ -23,25 +23,23 @@ def fingerprint(*parts: object) -> str:
     return digest.hexdigest()
 
 
-@contextmanager
-def whole_or_not_at_all(path: Path, *, draft_name: str | None = None) -> Iterator[Path]:
-    """A draft to write to, which becomes `path` if the block succeeds. A fixed name replaces one that a kill left."""
-    draft = path.with_name(f"{draft_name or uuid.uuid4().hex}.partial")
+def sha256_of(content: bytes) -> str:
+    """As a user's own tools give it."""
+    return hashlib.sha256(content).hexdigest()
+
+
+def keep(path: Path, content: bytes) -> None:
+    """Write an entry. Windows refuses while another command reads the same one, which serves as well."""
     try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    with whole_or_not_at_all(path) as draft:
-        draft.write_bytes(content)
+        write_whole(path, content)
+    except PermissionError:
+        if not path.exists():
+            raise
 
 
 def cached_file(name: str, derive: Callable[[], str]) -> Path:
     """The file of this name. The name must change whenever the content would."""
     path = cache_folder() / name
     if not path.exists():
-        write_whole(path, derive().encode())
+        keep(path, derive().encode())
     return path

@@ -46,3 +46,9 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if near := get_close_matches(word.lower(), choices, n=1):
         return f'Did you mean "{choices[near[0]]}"?'
     return f"Choose from: {', '.join(choices.values())}."
+
+
+def some(names: Iterable[object], most: int = 6) -> str:
+    """The first few names of many, for a message."""
+    distinct = list(dict.fromkeys(map(str, names)))
+    return ", ".join(distinct[:most]) + (f" and {len(distinct) - most:,} more" if len(distinct) > most else "")

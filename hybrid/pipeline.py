@@ -91,7 +91,7 @@ def predict(
         if csv is not None:
             named = [Path(each) for each in (scenario, drivers) if isinstance(each, str | PathLike)]
             check_not_input(Path(csv), [*work.study.inputs, work.study.folder / FILE_NAME, *named])
-        notes: list[Note] = []
+        notes, answered = list[Note](), None
         if drivers is not None:
             values, notes = read_drivers(drivers, work.study.settings.timezone, work.calibration.readings.index)
             hourly, unlike = work.forecaster.for_drivers(values)
@@ -102,10 +102,10 @@ def predict(
             stated = scenario if isinstance(scenario, Scenario) else read_scenario(Path(scenario))
             if csv is not None:
                 check_not_input(Path(csv), stated.files)
-            (answer,) = work.forecaster.answers([stated])
-            hourly, notes, bounds = answer.hourly, answer.notes, answer.hourly_interval
+            (answered,) = work.forecaster.answers([stated])
+            hourly, notes = answered.hourly, answered.notes
         if interval:
-            hourly = hourly.join(work.forecaster.hourly_interval(hourly) if scenario is None else bounds)
+            hourly = hourly.join(work.forecaster.hourly_interval(hourly, answered))
         if csv is not None:
             write_hourly(hourly, Path(csv))
     for note in notes:

@@ -21,7 +21,7 @@ def init(
     folder: Location,
     *,
     model: "Location | IDF | None" = None,
-    weather: Location | None = None,
+    weather: Location | Sequence[Location] | None = None,
     meters: Location | Sequence[Location] = (),
     timezone: str | None = None,
     latitude: float | None = None,
@@ -42,7 +42,7 @@ def init(
     What a file leaves open is marked in study.toml, and raises a `HybridWarning`.
     """
     folder = Path(folder)
-    meters = [meters] if isinstance(meters, str | PathLike) else list(meters)
+    weather, meters = ([each] if isinstance(each, str | PathLike) else list(each or ()) for each in (weather, meters))
     traits = {"use": use, "year_built": year_built, "glazing": glazing, "hvac": hvac}
     building = {"floor_area_m2": floor_area, "floors": floors} | traits
     building = {name: value for name, value in building.items() if value is not None}
@@ -52,9 +52,9 @@ def init(
         {"floor-area": floor_area, "floors": floors} if building else {"model (or --floor-area and --floors)": model}
     )
     given = {name: value is not None for name, value in source.items()}
-    given |= {"weather": weather is not None, "meters": bool(meters), "timezone": bool(timezone)}
+    given |= {"weather": bool(weather), "meters": bool(meters), "timezone": bool(timezone)}
     with file_errors():
-        if all(given.values()) and weather is not None and timezone:
+        if all(given.values()) and timezone:
             files, problems = _own_study(
                 building or model,
                 weather,
@@ -90,7 +90,7 @@ def _example() -> dict[str, bytes]:
 
 def _own_study(
     model: "Location | IDF | dict[str, Any]",
-    weather: Location,
+    weather: list[Location],
     meters: list[Location],
     timezone: str,
     position: tuple[float | None, float | None],
@@ -121,14 +121,16 @@ def _own_study(
         return name
 
     problems, station = [], ""
-    weather_name = copy(weather, "weather")
-    try:
-        inspect.weather(weather, timezone=timezone, base=base, latitude=position[0], longitude=position[1])
-    except InputError as error:
-        if is_epw(references.locate(str(weather), Path())):
-            raise
-        problems.append(str(error))
-    if not is_epw(references.locate(str(weather), Path())):
+    weather_names = [quoted(copy(each, "weather")) for each in weather]
+    stations = [each for each in weather if not is_epw(references.locate(str(each), Path()))]
+    for each in weather:
+        try:
+            inspect.weather(each, timezone=timezone, base=base, latitude=position[0], longitude=position[1])
+        except InputError as error:
+            if each not in stations:
+                raise
+            problems.append(str(error))
+    if stations:
         latitude, longitude = position
         station = STATION.format(
             latitude=setting("latitude", latitude, "52.2"), longitude=setting("longitude", longitude, "0.1")
@@ -146,7 +148,7 @@ def _own_study(
         model=model_line,
         building=building,
         energyplus=setting("energyplus", energyplus.as_posix() if energyplus else None, '"C:/EnergyPlusV23-2-0"'),
-        weather=quoted(weather_name),
+        weather=f"[{', '.join(weather_names)}]" if len(weather) > 1 else weather_names[0],
         typical_weather=setting("typical_weather", copy(base, "weather") if base else None, '"tmy3:Chicago"'),
         timezone=quoted(timezone),
         holidays=quoted(country_of(timezone)),

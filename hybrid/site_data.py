@@ -1,7 +1,6 @@
 """A study's files, read and put on one period."""
 
 import datetime as dt
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -14,6 +13,7 @@ from hybrid.building.climate import size_for
 from hybrid.building.generated import generate, template_files
 from hybrid.building.model import Model
 from hybrid.building.period import set_period
+from hybrid.cache import sha256_of
 from hybrid.curves import CurveFit, fit_curves
 from hybrid.engine.installation import version_text
 from hybrid.errors import InputError
@@ -123,7 +123,7 @@ def read_site(study: Study, model: Model | None) -> Site:
     set_period(model, hours, zone)
     fitted = model.copy() if settings.curves else model
     curves = [fit for entry in settings.curves for fit in fit_curves(fitted, entry, study.path(entry.file))]
-    hashes = {name: hashlib.sha256(read_bytes(study.path(name))).hexdigest() for name in study.input_names}
+    hashes = {name: sha256_of(read_bytes(study.path(name))) for name in study.input_names}
 
     def other_weather(name: str) -> Weather:
         other = read_weather([locate(name, Path())], zone, settings.station, base)

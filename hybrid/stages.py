@@ -1,7 +1,5 @@
 """The stages in order, each skipped when its inputs are unchanged."""
 
-import hashlib
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -20,18 +18,16 @@ from hybrid.cache import fingerprint
 from hybrid.calibration import stage as calibration
 from hybrid.calibration.check import Check, check
 from hybrid.calibration.stage import Calibration
+from hybrid.deliverables import write_model, write_pages, write_report
 from hybrid.errors import InputError, file_errors
 from hybrid.events import Progress
-from hybrid.inputs.meters.readings import write_hourly
 from hybrid.inputs.references import Location
 from hybrid.inputs.text import read_bytes
-from hybrid.portfolio.of_study import peer_groups, with_portfolio
-from hybrid.report.page import render
+from hybrid.portfolio.of_study import peer_groups
 from hybrid.results import records
 from hybrid.results.keys import Keys
 from hybrid.results.outcome import Comparison, Outcome
 from hybrid.results.store import Store
-from hybrid.results.workbook import write_workbook
 from hybrid.scenarios.answers import Forecaster
 from hybrid.scenarios.files import SETPOINTS, read_scenarios
 from hybrid.scenarios.panel import Panel, make_panel
@@ -108,16 +104,8 @@ class Work:
     @cached_property
     def calibration(self) -> Calibration:
         def make(folder: Path) -> Calibration:
-            site = self.site
-            result = calibration.calibrate(site, self.study.settings, self.batch)
-            model = result.driven_model(site).text_to_keep(result.operation)
-            files = {"calibrated.idf": model.encode(), "calibrated.epw": site.weather.text.encode()}
-            if self.model is None:
-                files["generated.idf"] = site.model.text(comments=True).encode()
-            for name, content in (files | site.model.files).items():
-                (folder / name).write_bytes(content)
-            write_hourly(result.after.join(result.operation["hvac_in_use"]), folder / "calibrated.csv")
-            hashes = {f"results/{name}": hashlib.sha256(content).hexdigest() for name, content in files.items()}
+            result = calibration.calibrate(self.site, self.study.settings, self.batch)
+            hashes = write_model(result, self.site, folder, generated=self.model is None)
             return replace(result, files=result.files | hashes)
 
         return self._stage("calibrate", Calibration, make)
@@ -178,12 +166,12 @@ class Work:
         if "calibration" not in vars(self):
             # A check adds to the results. It never removes or replaces those of a calibration.
             if not self.store.lists("calibrate"):
-                self._report(
-                    self._check_key, lambda folder: _write_pages(self._comparison, folder, "report", "summary")
-                )
+                self._report(self._check_key, lambda folder: write_pages(self._comparison, folder, "report", "summary"))
             self.store.publish(keep_others=True)
             return
-        self._report(self._report_key(verify=self._verifies), self._write_report)
+        self._report(
+            self._report_key(verify=self._verifies), lambda to: write_report(self.outcome, self.peer_groups, to)
+        )
         self.store.find("panel", self._answers_key)
         self.store.find("check", self._check_key)
         self.store.publish()
@@ -224,31 +212,15 @@ class Work:
 
     def _make_check(self, folder: Path) -> Check:
         result, _ = check(self.site, self.study.settings, self.batch)
-        _write_pages(Comparison(self.study, result), folder, "check", "check")
+        write_pages(Comparison(self.study, result), folder, "check", "check")
         return result
 
     def _report(self, key: str, write: Callable[[Path], None]) -> None:
         if not self.store.find("report", key):
             self.store.make("report", key, write)
 
-    def _write_report(self, folder: Path) -> None:
-        outcome = with_portfolio(self.outcome, self.peer_groups)
-        for stem, answer in zip(self.scenarios, outcome.scenarios.values(), strict=False):
-            (folder / "scenarios").mkdir(exist_ok=True)
-            write_hourly(answer.hourly, folder / "scenarios" / f"{stem}.csv")
-        if outcome.usual is not None:
-            write_hourly(outcome.usual, folder / "usual.csv")
-        write_workbook(outcome, folder / "tables.xlsx")
-        _write_pages(outcome, folder, "report", "summary")
-
     def _stage(self, name: str, kind: type[T], make: Callable[[Path], T], key: str | None = None) -> T:
         """A result is always read back from its files, so a fresh one and a stored one cannot differ."""
         key = key or self.keys.of_stages(quick=self.quick)[name]
         folder = self.store.find(name, key) or self.store.make(name, key, lambda to: records.save(make(to), to, name))
         return records.load(kind, folder, name)
-
-
-def _write_pages(result: Comparison, folder: Path, page: str, summary: str) -> None:
-    figures = json.dumps(result.summary(), indent=2, ensure_ascii=False, allow_nan=False)
-    (folder / f"{summary}.json").write_text(figures + "\n", encoding="utf-8")
-    (folder / f"{page}.html").write_text(render(result), encoding="utf-8")

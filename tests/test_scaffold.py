@@ -57,3 +57,9 @@ def test_bad_arguments_leave_nothing_behind(tmp_path, meters, change, message):
     with pytest.raises(hybrid.InputError, match=message):
         hybrid.init(tmp_path / "s", **OWN | {"model": "doe:small_office", "meters": meters} | change)
     assert not (tmp_path / "s").exists()
+
+
+def test_weather_may_be_a_file_for_each_year(tmp_path, meters):
+    years = {"weather": ["tmy3:Chicago", "tmy3:Willard"]}
+    study = read_study(hybrid.init(tmp_path / "s", model="doe:small_office", meters=meters, **OWN | years))
+    assert study.settings.weather == years["weather"]

@@ -4,7 +4,7 @@ The table has `lighting_kwh`, `equipment_kwh`, `hvac_in_use` and `occupancy` (bo
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
@@ -116,6 +116,10 @@ class DrivenModel:
 
         pairs = {tuple(map(str, item.obj[2:4])) for item in self.model.objects("ThermostatSetpoint:DualSetpoint")}
         return min(((in_use(cooling) - in_use(heating)).min() for heating, cooling in pairs), default=np.inf)
+
+    def heats_above_cooling(self, tuning: Mapping[str, float]) -> bool:
+        """Whether these shifts take a heating set point past its cooling set point, at which EnergyPlus stops."""
+        return tuning.get("heating_setpoint", 0) - tuning.get("cooling_setpoint", 0) > max(0, self.dead_band_k())
 
     def has_own_units(self) -> bool:
         """Whether most of the floor area is in zones that have a fan or unit of their own, and there are several."""

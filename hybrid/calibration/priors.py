@@ -59,10 +59,9 @@ class Prior:
 
     def estimate(self, score: float, error: float) -> Estimate:
         value, low, high = (self.value(score + side * Z_90 * error) for side in (0, -1, 1))
-        # A share of none is an answer, where a factor at its limit is a warning.
-        limits = [
-            bound for bound in (self.low, self.high) if PARAMETERS[self.name].unit not in ("share", "kW") or bound
-        ]
+        # None or all of a share is an answer, and so is no base load. A factor at its limit is a warning.
+        answers = {"share": (0, 1), "kW": (0,)}.get(PARAMETERS[self.name].unit, ())
+        limits = [bound for bound in (self.low, self.high) if bound not in answers]
         on_bound = any(abs(self.score(bound) - score) < 0.02 for bound in limits) and abs(score) > 0.02
         status: Literal["fitted", "undetermined"] = "undetermined" if error > UNDETERMINED_ABOVE else "fitted"
         bounds, unit = (self.low, self.high), PARAMETERS[self.name].unit
@@ -92,7 +91,11 @@ def choose_priors(
             fixed[name] = stated.fixed
         elif not needs or uses[list(needs)].any(axis=None):
             priors.append(_as_stated(possible[name], stated or ParameterSettings()))
-    _check_dead_band(priors, fixed, driven.dead_band_k())
+    if driven.heats_above_cooling({prior.name: prior.centre for prior in priors} | fixed):
+        raise InputError(
+            f"{FILE_NAME}: these set points would heat above the cooling set point. "
+            f"The model has {driven.dead_band_k():g} K between the two."
+        )
     return [prior for prior in priors if prior.low < prior.high], fixed
 
 
@@ -161,13 +164,3 @@ def _as_stated(prior: Prior, stated: ParameterSettings) -> Prior:
     return Prior(
         prior.name, centre, stated.spread or prior.spread, low, high, prior.waits and not stated.model_fields_set
     )
-
-
-def _check_dead_band(priors: list[Prior], fixed: dict[str, float], dead_band_k: float) -> None:
-    """EnergyPlus stops if a heating set point passes its cooling set point."""
-    start = {prior.name: prior.centre for prior in priors} | fixed
-    if start.get("heating_setpoint", 0) - start.get("cooling_setpoint", 0) > max(dead_band_k, 0):
-        raise InputError(
-            f"{FILE_NAME}: these set points would heat above the cooling set point. "
-            f"The model has {dead_band_k:g} K between the two."
-        )

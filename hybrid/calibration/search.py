@@ -76,24 +76,21 @@ class Search(Generic[T]):
             self._tangent.move_to(self.best.scores, self.best.energy)
             # Slopes are renewed for the parameters that the data bear on most, if the search has moved far.
             stale = self._tangent.simulated & (np.abs(self.best.scores - start).max() > SETTLED or not converged)
-            order = np.argsort(np.where(unknown, -1, self._errors()), kind="stable")
+            order = np.argsort(np.where(unknown, -1, np.diag(self._covariance())), kind="stable")
             self._differentiate(order[(unknown | stale)[order]][: self._simulator.left - RESERVE], NUDGE / 2)
             start, self._radius, unknown = self.best.scores, FIRST_RADIUS / 2, unknown & False
             converged = self._descend(ROUNDS)
         if not converged:
             self._descend(self._simulator.left)
 
-    def estimates(self) -> dict[str, Estimate]:
-        """With intervals by Laplace's approximation."""
-        found = zip(self._priors, self.best.scores, self._errors(), strict=True)
-        return {prior.name: prior.estimate(score, error) for prior, score, error in found}
-
-    def errors_of_totals(self) -> np.ndarray:
-        """The standard error of each end use's total."""
-        here, steps = self.best.scores, self._inward(self.best.scores, 0.05)
+    def findings(self) -> tuple[dict[str, Estimate], np.ndarray]:
+        """The estimates, and the standard error of each end use's total, both by Laplace's approximation."""
+        here, steps, covariance = self.best.scores, self._inward(self.best.scores, 0.05), self._covariance()
         totals = np.array([self._tangent.energy(point).sum(axis=0) for point in (here, *(here + np.diag(steps)))])
         slopes = (totals[1:] - totals[0]) / steps[:, None]
-        return np.sqrt(np.diag(slopes.T @ self._covariance() @ slopes))
+        found = zip(self._priors, here, np.sqrt(np.diag(covariance)), strict=True)
+        estimates = {prior.name: prior.estimate(score, error) for prior, score, error in found}
+        return estimates, np.sqrt(np.diag(slopes.T @ covariance @ slopes))
 
     def _differentiate(self, numbers: np.ndarray, nudge: float) -> None:
         here = self.best.scores
@@ -148,9 +145,6 @@ class Search(Generic[T]):
         slopes = np.array([residuals(self._tangent.energy(scores + step)) - here for step in np.diag(steps)])
         slopes /= steps[:, None]
         return slopes @ slopes.T + np.eye(len(scores)), slopes @ here + scores
-
-    def _errors(self) -> np.ndarray:
-        return np.sqrt(np.diag(self._covariance()))
 
     def _covariance(self) -> np.ndarray:
         prior = np.eye(len(self._priors))

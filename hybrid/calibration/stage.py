@@ -142,10 +142,11 @@ def _fit(trials: Trials, start: Trial[Run], misfit: Misfit) -> tuple[Trial[Run],
     search = Search(trials.priors, misfit, start, trials)
     with threadpool_limits(1):  # Idle threads would spin on the cores that EnergyPlus needs.
         search.run()
-    kwh, errors = (pd.Series(each, USES) for each in (search.best.energy.sum(axis=0), search.errors_of_totals()))
+    estimates, of_totals = search.findings()
+    kwh, errors = pd.Series(search.best.energy.sum(axis=0), USES), pd.Series(of_totals, USES)
     plant = {"electricity_kwh": SPLIT["hvac_kwh"], "gas_kwh": SPLIT["gas_kwh"]}
     shares = {fuel: float(np.linalg.norm(errors[uses]) / (kwh[uses].sum() or 1)) for fuel, uses in plant.items()}
-    return trials.settled(search.best), search.estimates(), shares
+    return trials.settled(search.best), estimates, shares
 
 
 def _model_notes(model: DrivenModel, severe: list[str], setback_k: dict[str, float], *, cooled: bool) -> list[Note]:

@@ -18,11 +18,12 @@ Scheduler = Annotated[
 @app.command()
 def simulate(
     models: Annotated[list[str], typer.Argument(metavar="MODEL...", help="IDF or epJSON files, or doe:NAME.")],
-    weather: Annotated[list[str], typer.Option(help="An EPW or tmy3:TEXT. May be repeated.")],
+    weather: Annotated[list[str], typer.Option(metavar="FILE", help="An EPW or tmy3:TEXT. May be repeated.")],
     sweep: Annotated[
         list[str] | None,
         typer.Option(
             "--set",
+            metavar="FIELD=VALUES",
             help="Type.Name.Field=A,B,C, or =LOW:HIGH with --samples. x0.8 is a factor. May be repeated.",
         ),
     ] = None,
@@ -37,7 +38,7 @@ def simulate(
     scheduler: Scheduler = None,
     energyplus: Annotated[Path | None, typer.Option(help="An installation, for models of another version.")] = None,
 ) -> None:
-    """Run every model with every weather file and every point of a sweep, into one table."""
+    """Run a batch of models, weather files and sweeps into one table."""
     from hybrid.batches import parse_sweep, write_table
 
     with reporting() as progress:

@@ -1,5 +1,7 @@
 """The commands. Each is one call to the Python API."""
 
+import io
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -37,6 +39,9 @@ def main(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Calibrate an EnergyPlus model to meter data, and predict operation the building has never seen."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Redirected on Windows, it could not write every name.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 @app.command()
@@ -45,8 +50,11 @@ def init(
     model: Annotated[
         str | None, typer.Option(help="An IDF or epJSON file, or doe:NAME such as doe:medium_office.")
     ] = None,
-    weather: Annotated[str | None, typer.Option(help="An EPW, station readings, or tmy3:TEXT.")] = None,
-    meters: Annotated[list[Path] | None, typer.Option(help="A meter file. May be repeated.")] = None,
+    weather: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="An EPW, station readings or tmy3:TEXT. Repeat it for each year."),
+    ] = None,
+    meters: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A meter file. May be repeated.")] = None,
     timezone: Timezone = None,
     latitude: Latitude = None,
     longitude: Longitude = None,
@@ -80,7 +88,8 @@ def init(
             glazing=glazing,
             hvac=hvac,
         )
-    typer.echo(f"Wrote {folder / 'study.toml'}. Next: hybrid run {folder}")
+    argument = f'"{folder}"' if " " in str(folder) else folder
+    typer.echo(f"Wrote {folder / 'study.toml'}. Next: hybrid run {argument}")
 
 
 @app.command()

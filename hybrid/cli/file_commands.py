@@ -22,6 +22,10 @@ DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help
 Decimal = Annotated[str | None, typer.Option(help="The decimal mark: a point or a comma.")]
 
 
+def _hint(message: str) -> str:
+    return "This command takes such settings as options: see --help." * ("study.toml" in message)
+
+
 def _given(column: list[str] | None, **options: Any) -> dict[str, Any]:
     columns = dict(each.rpartition("=")[::2] for each in column or ())
     return {name: value for name, value in options.items() if value is not None} | {"columns": columns}
@@ -34,7 +38,9 @@ def meters(
     csv: Annotated[str | None, typer.Option(help="Write it as a tidy file; - is standard output.")] = None,
     unit: Annotated[str | None, typer.Option(help="Such as kWh, kW or therm.")] = None,
     use: Annotated[str | None, typer.Option(help="electricity, gas, lighting, equipment, hvac or hvac_in_use.")] = None,
-    column: Annotated[list[str] | None, typer.Option(help="NAME=USE: read only these. May be repeated.")] = None,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=USE", help="Read only these. May be repeated.")
+    ] = None,
     cumulative: Annotated[bool | None, typer.Option(help="Whether the values are a register's.")] = None,
     sheet: Sheet = None,
     clock: Clock = None,
@@ -56,7 +62,7 @@ def meters(
         day_first=day_first,
         decimal=decimal,
     )
-    with reporting(options=True):
+    with reporting(hint=_hint):
         read = hybrid.meters(file, timezone=timezone, csv=None if csv == "-" else csv, **layout)
         if csv == "-":
             read.readings().write(sys.stdout)
@@ -73,7 +79,7 @@ def weather(
     elevation: Annotated[float | None, typer.Option(help="In metres.")] = None,
     base: Base = None,
     column: Annotated[
-        list[str] | None, typer.Option(help="NAME=FIELD, such as Temp=dry_bulb_c. May be repeated.")
+        list[str] | None, typer.Option(metavar="NAME=FIELD", help="Such as Temp=dry_bulb_c. May be repeated.")
     ] = None,
     sheet: Sheet = None,
     clock: Clock = None,
@@ -86,7 +92,7 @@ def weather(
 
     station = _given(column, latitude=latitude, longitude=longitude, elevation_m=elevation)
     station |= _given(column, sheet=sheet, clock=clock, stamps=stamps, day_first=day_first, decimal=decimal)
-    with reporting(options=True):
+    with reporting(hint=_hint):
         result = hybrid.weather(file, timezone=timezone, base=base, epw=epw, **station)
     hours, months = result.hourly.index, by_month(result.hourly)
     typer.echo(f"{result.place}: {len(hours):,} hours, {hours[0]:%Y-%m-%d} to {hours[-1]:%Y-%m-%d}, {hours.tz}")

@@ -1,6 +1,8 @@
 """The commands for a portfolio of buildings."""
 
+import re
 import tomllib
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,20 +17,26 @@ app = typer.Typer()
 File = Annotated[Path | None, typer.Argument(metavar="FILE", help="The table, or a TOML file of settings.")]
 Out = Annotated[Path | None, typer.Option(help="The folder for the results. Default: COMMAND-results.")]
 Example = Annotated[Path | None, typer.Option(metavar="DIR", help="Write a generated example there, and run it.")]
-Studies = Annotated[list[Path] | None, typer.Option("--study", help="A finished study. May be repeated.")]
-StudyTraits = Annotated[list[str] | None, typer.Option("--study-trait", help="NAME=VALUE, of the studies' buildings.")]
+Studies = Annotated[
+    list[Path] | None, typer.Option("--study", metavar="DIR", help="A finished study. May be repeated.")
+]
+StudyTraits = Annotated[
+    list[str] | None, typer.Option("--study-trait", metavar="NAME=VALUE", help="Of the studies' buildings.")
+]
 Include = Annotated[bool | None, typer.Option("--include-simulated", help="Let simulated rows shape the result.")]
-Set = Annotated[list[str] | None, typer.Option("--set", help="KEY=VALUE: any setting of the TOML file.")]
+Set = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting of the TOML file.")]
 Buildings = Annotated[Path | None, typer.Option(help="A table with a row for each building.")]
 Weather = Annotated[Path | None, typer.Option(help="A table of outdoor temperatures.")]
 Id = Annotated[str | None, typer.Option("--id", help="The column that names each building.")]
-Area = Annotated[list[str] | None, typer.Option(help="The column of floor areas.")]
+Area = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Of floor areas.")]
 AreaUnit = Annotated[str | None, typer.Option(help="m2 or ft2, if the heading does not say.")]
 UseType = Annotated[str | None, typer.Option(help="The column of use types.")]
-Traits = Annotated[list[str] | None, typer.Option("--trait", help="A column that describes a building. Repeatable.")]
+Traits = Annotated[
+    list[str] | None, typer.Option("--trait", metavar="COLUMN", help="Describes a building. Repeatable.")
+]
 Eui = Annotated[str | None, typer.Option(help="The column of a year's energy per floor area.")]
 EuiUnit = Annotated[str | None, typer.Option(help="Such as kWh/m2 or kBtu/ft2.")]
-Energy = Annotated[list[str] | None, typer.Option(help="A column of a year's energy. Several are added up.")]
+Energy = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Of a year's energy. Several are added up.")]
 EnergyUnit = Annotated[str | None, typer.Option(help="Such as kWh or kBtu.")]
 Preset = Annotated[str | None, typer.Option(help="cbecs or cbecs-campus, for the 2012 microdata file.")]
 Saved = Annotated[Path | None, typer.Option(help="Earlier results of this command, to judge these buildings by.")]
@@ -51,6 +59,13 @@ def _pairs(texts: list[str] | None) -> dict[str, Any]:
     return found
 
 
+def _hint(message: str, options: set[str]) -> str:
+    if not (found := re.search(r"\b[Ss]et (\w+)(?: and \w+)? (?:to\b|\()", message)):
+        return ""
+    name = found[1]
+    return "As an option: " + (f"--{name.replace('_', '-')} VALUE" if name in options else f"--set {name}=VALUE")
+
+
 def _run(command: str, arguments: dict[str, Any]) -> None:
     """`arguments` are the command's own, by name."""
     from hybrid.portfolio import calls
@@ -58,7 +73,7 @@ def _run(command: str, arguments: dict[str, Any]) -> None:
     from hybrid.report.portfolio_words import findings
 
     source, out, example = (arguments.pop(name) for name in ("source", "out", "example"))
-    with reporting() as progress:
+    with reporting(hint=partial(_hint, options=set(arguments))) as progress:
         if example and source:
             raise InputError("Give a file or --example, not both.")
         source = write_example(command, example) if example else source
@@ -177,5 +192,5 @@ def stock(
     include_simulated: Include = None,
     more: Set = None,
 ) -> None:
-    """Model a building stock's energy use, and project it under climate change."""
+    """Model a stock's energy use, and project it in a warmer climate."""
     _run("stock", dict(locals()))

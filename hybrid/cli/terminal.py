@@ -1,7 +1,7 @@
 """Progress bars, warnings and errors in a terminal."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import typer
@@ -11,10 +11,10 @@ from hybrid.events import Progress
 
 
 @contextmanager
-def reporting(*, options: bool = False) -> Iterator[Progress]:
+def reporting(*, hint: Callable[[str], str] = lambda _: "") -> Iterator[Progress]:
     """Show progress on standard error, and turn the product's errors into a message and an exit status.
 
-    With `options`, the command takes as options the settings that a message names.
+    `hint` gives a further line for a message: how this command takes the setting that it names.
     """
     from rich import progress as rich
     from rich.console import Console
@@ -45,9 +45,7 @@ def reporting(*, options: bool = False) -> Iterator[Progress]:
                 if tasks:
                     bars.stop()
     except HybridError as error:
-        typer.echo(error, err=True)
-        if options and "study.toml" in str(error):
-            typer.echo("This command takes such settings as options: see --help.", err=True)
+        typer.echo(f"{error}\n{hint(str(error))}".strip(), err=True)
         raise typer.Exit(error.exit_status) from None
     for warning in caught:
         if warning.category is HybridWarning:

@@ -1,6 +1,5 @@
 """EnergyPlus's own converters, each run on a copy of a model's text in a private folder."""
 
-import hashlib
 import re
 import shutil
 import subprocess
@@ -9,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hybrid.cache import cached_file
+from hybrid.cache import cached_file, fingerprint
 from hybrid.engine.installation import BUNDLED, OLDEST, Engine, Version, installations, version_in, version_text
 from hybrid.engine.log import error_lines, read_log, read_output_text
 from hybrid.errors import InputError, SimulationError
@@ -58,8 +57,7 @@ def upgraded(text: str, steps: list[Path], path: Path) -> str:
                     raise InputError(f"{path}: {step.name} could not upgrade a copy. Try it in IDFVersionUpdater.")
             return read_output_text(folder / "in.idf")
 
-    key = hashlib.sha256(repr((text, steps)).encode()).hexdigest()
-    return cached_file(f"upgraded-{key}.idf", upgrade).read_text(encoding="utf-8")
+    return cached_file(f"upgraded-{fingerprint(text, steps)}.idf", upgrade).read_text(encoding="utf-8")
 
 
 def from_epjson(text: str, engine: Engine, path: Path) -> str:

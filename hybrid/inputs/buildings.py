@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hybrid.errors import InputError
+from hybrid.errors import InputError, some
 from hybrid.events import Note
 from hybrid.inputs import quantities
-from hybrid.inputs.columns import Columns, some
+from hybrid.inputs.columns import Columns
 from hybrid.inputs.portfolio_settings import AnnualSettings, PortfolioSettings
 from hybrid.inputs.table import is_named
 
@@ -131,6 +131,9 @@ def with_eui(buildings: Buildings, columns: Columns, settings: AnnualSettings, *
         raise columns.unnamed("eui (a year's energy per area) or energy (a year's total)")
     else:
         return replace(buildings, facts=facts.assign(**{EUI: np.nan}))
+    quantities.check_plausible(
+        columns.path, "energy", pd.Series(eui), "Name totals as energy, and use per area as eui."
+    )
     known = eui > 0
     facts = facts.assign(**{EUI: np.where(known, eui, np.nan)}, counts=facts["counts"] & known)
     buildings = replace(buildings, facts=facts, headings=buildings.headings | {f"energy {n}": n for n in names})

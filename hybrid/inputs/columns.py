@@ -100,9 +100,3 @@ def spelt_as(labels: pd.Series, known: pd.Index) -> pd.Series:
     """Labels in the spelling of another table, where only their case differs."""
     spellings = dict(zip(known.str.lower(), known, strict=True))
     return labels.str.lower().map(spellings).fillna(labels).astype(str)
-
-
-def some(names: pd.Index | pd.Series | list[str]) -> str:
-    """The first few names of many, for a message."""
-    distinct = list(dict.fromkeys(map(str, names)))
-    return ", ".join(distinct[:6]) + (f" and {len(distinct) - 6:,} more" if len(distinct) > 6 else "")

@@ -1,6 +1,7 @@
 """Areas, energy, intensities and temperatures in SI units. A heading or a setting gives the unit, never a guess."""
 
 import re
+from pathlib import Path
 from typing import Literal
 
 import pandas as pd
@@ -13,6 +14,8 @@ from hybrid.inputs.units import ENERGY_KWH, GAS_KWH_PER_M3, VOLUME_M3, unit_in
 AREA_M2 = {"m2": 1.0, "ft2": 0.3048**2}
 AREA_WORDS = {"m2": r"m[2²]|sq_?m|square_met\w+", "ft2": r"ft[2²]|sq_?ft|sf|gsf|square_f\w+"}
 KWH = ENERGY_KWH | {unit: m3 * GAS_KWH_PER_M3 for unit, m3 in VOLUME_M3.items()}
+PLAUSIBLE_KWH_M2 = {"energy": (2, 20_000), "electricity": (2, 20_000), "gas": (0.01, 20_000)}
+"""A year's use in a portfolio's median building: from an unheated store to beyond a data centre."""
 Scale = Literal["C", "F"]
 TEMPERATURE = r"(?:\w+_)?(?:dry_bulb|temp|temperature|oat)(?:_(?:deg_?)?[cf])?"
 
@@ -49,6 +52,16 @@ def energy_kwh(columns: Columns, name: str, unit: str | None, setting: str) -> p
     if (unit := unit or energy_unit_in(name)) not in KWH:
         raise no_unit(columns, name, setting, 'a unit of energy, such as "kWh", "kBtu" or "therm"')
     return columns.numbers(name) * KWH[str(unit)]
+
+
+def check_plausible(path: Path, fuel: str, kwh_m2: pd.Series, way_out: str) -> None:
+    """A year's intensities. A wrong unit would rank the buildings without any other sign."""
+    (low, high), median = PLAUSIBLE_KWH_M2[fuel], kwh_m2[kwh_m2 > 0].median()
+    if median < low or median > high:
+        raise InputError(
+            f"{path}: as read, the median building uses {median:,.3g} kWh/m2 of {fuel} a year, which no real one does. "
+            f"Check the units of energy and area. {way_out}"
+        )
 
 
 def scale_in(heading: str) -> Scale | None:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from hybrid.errors import InputError
+from hybrid.errors import InputError, some
 from hybrid.events import Note
 from hybrid.inputs.buildings import AREA, EUI, Buildings
-from hybrid.inputs.columns import Columns, some
+from hybrid.inputs.columns import Columns
 from hybrid.inputs.quantities import energy_unit_in
 from hybrid.inputs.table import is_named
 

@@ -13,9 +13,11 @@ import pandas as pd
 from hybrid.benchmarking.saved import as_json
 from hybrid.events import Progress, silent
 from hybrid.inputs.portfolio_settings import PortfolioSettings
+from hybrid.inputs.references import Location
 from hybrid.inputs.studies import StudyResults, read_studies
 from hybrid.portfolio import folder
 from hybrid.portfolio.settings_file import own_wording, settings_for
+from hybrid.spreadsheet import as_csv
 
 if TYPE_CHECKING:
     from hybrid.benchmarking.levels.analysis import Levels
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
     from hybrid.benchmarking.stock.analysis import Stock
     from hybrid.profiles.analysis import Profiles
 
-Location: TypeAlias = str | Path
 Table: TypeAlias = Location | pd.DataFrame
 S = TypeVar("S", bound=PortfolioSettings)
 R = TypeVar("R", "Profiles", "Levels", "Peers", "Stock")
@@ -105,7 +106,8 @@ def _call(
         if out is not None:
             from hybrid.report.portfolio import render
 
-            texts = {f"{name}.csv": folder.as_csv(table) for name, table in result.tables().items()}
+            tables = result.tables().items()
+            texts = {f"{name}.csv": as_csv(table.reset_index(allow_duplicates=True)) for name, table in tables}
             about = {"name": result.name, "simulated": settings.simulated}
             summary = about | result.summary() | {"notes": list(map(asdict, result.notes))}
             page = render(command, result, simulated=settings.simulated)

@@ -1,39 +1,19 @@
 """A command's results as a folder: a report, CSV files and a summary. No file of the user's is lost."""
 
-import hashlib
 import json
 import math
 from collections.abc import Iterable, Mapping
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from hybrid.cache import sha256_of
 from hybrid.errors import InputError, check_not_input
+from hybrid.writing import check_replaceable, set_aside
 
 FORMAT = 1
 SUMMARY = "summary.json"
-FORMULA = r"^(?=[=+@\t\r]|-(?![\d.]+$))"
-
-
-def as_csv(table: pd.DataFrame) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe, and a list is joined with spaces."""
-    table = table.reset_index(allow_duplicates=True)
-    columns = []
-    for _, column in table.items():
-        if column.dtype.kind == "O":
-            codes, distinct = pd.factorize(column.map(_joined) if column.dtype == object else column)
-            texts = pd.Series([*map(str, distinct), ""], dtype=object).str.replace(FORMULA, "'", regex=True)
-            column = pd.Series(texts.to_numpy()[codes])
-        columns.append(column)
-    headings = pd.Index(table.columns.astype(str), dtype=object).str.replace(FORMULA, "'", regex=True)
-    return pd.concat(columns, axis=1).to_csv(index=False, header=headings, float_format="%.9g", lineterminator="\n")
-
-
-def _joined(cell: Any) -> Any:
-    return " ".join(map(str, cell)) if isinstance(cell, list) else cell
 
 
 def earlier_files(folder: Path, command: str) -> dict[str, str]:
@@ -67,23 +47,20 @@ def write(
     }
     for name in {*earlier, *contents}:
         check_not_input(folder / name, inputs)
+    check_replaceable(folder / name for name in {*earlier, *contents, SUMMARY})
     for name in {*earlier, *contents}:
         if not (path := folder / name).is_file():
             continue
-        if _digest(path.read_bytes()) == earlier.get(name):
+        if sha256_of(path.read_bytes()) == earlier.get(name):
             path.unlink()
         elif name in contents:
-            path.rename(next(new for n in count(1) if not (new := path.with_stem(f"{path.stem}-edited-{n}")).exists()))
+            set_aside(path)
     for name, content in contents.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    files = {name: _digest(content) for name, content in contents.items()}
+    files = {name: sha256_of(content) for name, content in contents.items()}
     whole = _plain({"format": FORMAT, "command": command, **summary, "files": files})
     (folder / SUMMARY).write_text(json.dumps(whole, indent=1) + "\n", encoding="utf-8")
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _plain(value: Any) -> Any:

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hybrid.errors import InputError
+from hybrid.errors import InputError, some
 from hybrid.events import Note
 from hybrid.inputs.buildings import AREA, REAL, SIMULATED, Buildings, read_buildings
 from hybrid.inputs.calendar import country_of, known_timezone, public_holidays
-from hybrid.inputs.columns import Columns, some, spelt_as
+from hybrid.inputs.columns import Columns, spelt_as
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.reading import read_meter_file
 from hybrid.inputs.studies import USUAL, StudyResults

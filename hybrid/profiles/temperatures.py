@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from hybrid.errors import InputError
+from hybrid.errors import InputError, some
 from hybrid.inputs.buildings import LABELS
-from hybrid.inputs.columns import Columns, some
+from hybrid.inputs.columns import Columns
 from hybrid.inputs.quantities import TEMPERATURE, temperature_c
 from hybrid.inputs.table import read_table
 from hybrid.inputs.timestamps import TableLayout, table_stamps

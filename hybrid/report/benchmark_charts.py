@@ -42,10 +42,8 @@ def trajectories(result: Levels, season: str) -> dict[str, Figure]:
 def importance(result: Levels, season: str) -> Figure:
     shap = result.seasons[season].importance["shap"].xs(result.rated_with).unstack("level")[list(LEVELS)]
     shap = shap.loc[shap.sum(axis=1).sort_values(ascending=False).index]
-    made = ranked(shap.rename(index=lambda name: input_name(name, result.rule.envelope)), "Mean |SHAP|, kWh/m² a month")
-    for trace, shade in zip(made["data"], LEVELS.values(), strict=True):
-        trace["marker"]["color"] = shade
-    return made
+    shap = shap.rename(index=lambda name: input_name(name, result.rule.envelope), columns=str.title)
+    return ranked(shap, "Mean |SHAP|, kWh/m² a month", LEVELS.values())
 
 
 def peer_lines(result: Peers) -> Figure:

@@ -1,16 +1,22 @@
-"""A study's charts. They hold no text of the user's, which Plotly would read as markup."""
+"""The charts of a study's operation, runs and scenarios."""
+
+from collections.abc import Callable
+from textwrap import shorten
 
 import numpy as np
 import pandas as pd
 
 from hybrid.calibration.stage import Calibration
 from hybrid.inputs.calendar import WORKING
-from hybrid.report.figures import BLUE, GREEN, GREY, INK, ORANGE, YELLOW, Figure, bar, figure, line, values
+from hybrid.report.figures import BLUE, GREEN, GREY, INK, MONTHS_AXIS, ORANGE, YELLOW, Figure, bar, figure, line, values
+from hybrid.report.marks import ranked
 from hybrid.report.words import capital, name_of
 from hybrid.scenarios.answers import Answer
 from hybrid.surrogate.tuning import Search
 
-FUELS = {"electricity_kwh": BLUE, "gas_kwh": ORANGE}
+COLOURS = {"electricity_kwh": BLUE, "gas_kwh": ORANGE}
+MOST_DAYS = 125
+"""More days than this are drawn by the week."""
 
 
 def weather(actual: pd.Series, typical: pd.Series, unit: str) -> Figure:
@@ -64,28 +70,33 @@ def convergence(searches: dict[str, Search]) -> Figure | None:
 
 
 def comparison(answers: list[Answer]) -> Figure:
-    traces = []
-    for fuel, colour in FUELS.items():
-        change = pd.Series([100 * each.change[fuel] / (each.usual[fuel] or np.nan) for each in answers])
-        half = pd.Series(
-            [100 * (each.interval[fuel][1] - each.change[fuel]) / (each.usual[fuel] or np.nan) for each in answers]
-        )
-        bars = bar(capital(name_of(fuel)), list(range(1, len(answers) + 1)), change, colour)
-        traces.append(bars | {"error_y": {"array": values(half), "color": INK, "thickness": 1}})
-    return figure(traces, "Change, %", {"type": "category", "title": {"text": "Scenario"}})
+    names = [f"{number}. {shorten(each.scenario.name, 32, placeholder='…')}" for number, each in enumerate(answers, 1)]
+
+    def percent(kwh: Callable[[Answer, str], float]) -> pd.DataFrame:
+        rows = [[100 * kwh(each, fuel) / (each.usual[fuel] or np.nan) for fuel in COLOURS] for each in answers]
+        return pd.DataFrame(rows, names, [capital(name_of(fuel)) for fuel in COLOURS]).dropna(axis=1, how="all")
+
+    change = percent(lambda each, fuel: each.change[fuel])
+    half = percent(lambda each, fuel: each.interval[fuel][1]) - change
+    chart = ranked(change, "Change, %")
+    for trace, (_, widths) in zip(chart["data"], half.items(), strict=True):
+        trace["error_x"] = {"array": values(widths), "color": INK, "thickness": 1}
+    return chart
 
 
 def monthly_change(answer: Answer) -> Figure:
     change = answer.monthly - answer.usual_monthly
     months = list(change.index.strftime("%b %Y"))
-    bars = [bar(capital(name_of(fuel)), months, change[fuel], colour) for fuel, colour in FUELS.items()]
-    return figure(bars, "Change, kWh", {"type": "category", "nticks": 6}, height=210)
+    bars = [bar(capital(name_of(fuel)), months, change[fuel], colour) for fuel, colour in COLOURS.items()]
+    return figure(bars, "Change, kWh", MONTHS_AXIS, height=210)
 
 
 def panel(months: list[str]) -> Figure:
     """The page fills in the values."""
     empty = pd.Series(0, months)
-    return figure([bar("Usual", months, empty, GREY), bar("What if", months, empty, BLUE)], "", {"type": "category"})
+    return figure(
+        [bar("Usual", months, empty, GREY), bar("What if", months, empty, BLUE)], "", MONTHS_AXIS | {"nticks": 7}
+    )
 
 
 def scenario(answer: Answer) -> Figure:
@@ -96,9 +107,10 @@ def scenario(answer: Answer) -> Figure:
         ("Scenario, from history alone", answer.history_only, ORANGE, "dot"),
     ]
     hours = usual.index[answer.applies]
+    days = 7 if len(hours) > 24 * MOST_DAYS else 1
     traces = [
-        line(name, kwh[hours].resample("D").sum(min_count=min(24, len(hours))), *style)
+        line(name, kwh[hours].resample(f"{days}D").sum(min_count=min(24 * days, len(hours))), *style)
         for name, kwh, *style in lines
         if kwh is not None
     ]
-    return figure(traces, "Electricity, kWh a day")
+    return figure(traces, f"Electricity, kWh a {'week' if days > 1 else 'day'}", height=190)

@@ -6,6 +6,7 @@ import pandas as pd
 
 Figure = dict[str, Any]
 INK, GREY, BLUE, ORANGE, YELLOW, GREEN = "#1d2733", "#a9b2bc", "#1f6fb5", "#d9731a", "#e8b931", "#3d9970"
+MONTHS_AXIS = {"type": "category", "nticks": 4, "tickangle": 0}
 
 
 def times(index: pd.Index) -> list[Any]:
@@ -32,12 +33,19 @@ def bar(name: str, labels: list[Any], series: pd.Series, colour: str) -> dict[st
 
 
 def figure(traces: list[dict[str, Any]], unit: str, xaxis: dict[str, Any] | None = None, height: int = 230) -> Figure:
-    axis = {"automargin": True, "gridcolor": "#e8ebee", "zerolinecolor": GREY}
+    axis = {"automargin": True, "gridcolor": "#e8ebee", "zerolinecolor": GREY, "ticklabelstandoff": 4}
     layout = {
         "height": height,
         "margin": {"l": 60, "r": 12, "t": 28, "b": 28},
         "font": {"family": "system-ui, sans-serif", "size": 11, "color": INK},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "xref": "container",
+            "y": 1,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
         "hovermode": "x unified",
         "xaxis": axis | {"showgrid": False} | (xaxis or {}),
         "yaxis": axis | {"title": {"text": unit}, "rangemode": "tozero", "tickformat": ",~r"},

@@ -7,7 +7,8 @@ from hybrid.calibration.verdict import comparable
 from hybrid.held_out import HELD_OUT, week_numbers
 from hybrid.inputs.calendar import OPEN_DAYS
 from hybrid.metrics import LIMITS, paired
-from hybrid.report.figures import BLUE, GREY, INK, ORANGE, Figure, bar, figure, line, times, values
+from hybrid.report.figures import BLUE, GREY, INK, MONTHS_AXIS, ORANGE, Figure, bar, figure, line, times, values
+from hybrid.report.marks import ranked
 from hybrid.report.words import capital, name_of, use_name
 
 
@@ -15,7 +16,7 @@ def monthly(check: Check, column: str, measured_label: str) -> Figure | None:
     table, labels, unit = _totals(check, column)
     bars = [bar(name, labels, table[phase], colour) for phase, (name, colour) in _models(check).items()]
     bars.append(bar(measured_label, labels, table["measured"], INK))
-    return figure(bars, unit, {"type": "category", "nticks": 6}) if labels else None
+    return figure(bars, unit, MONTHS_AXIS) if labels else None
 
 
 def monthly_error(check: Check, column: str) -> Figure | None:
@@ -26,7 +27,7 @@ def monthly_error(check: Check, column: str) -> Figure | None:
     error, limit = 100 * (table[phase] / measured - 1), LIMITS["monthly"][0]
     errors = bar(name, labels, error, BLUE)
     errors["marker"]["color"] = [ORANGE if abs(each) > limit else BLUE for each in error]
-    chart = figure([errors], "Model over meter, %", {"type": "category", "nticks": 6})
+    chart = figure([errors], "Model over meter, %", MONTHS_AXIS)
     dashed = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": INK, "width": 1, "dash": "dash"}}
     chart["layout"]["shapes"] = [dashed | {"y0": side * limit, "y1": side * limit} for side in (-1, 1)]
     reach = 1.15 * max(limit, error.abs().fillna(0).max())
@@ -102,9 +103,9 @@ def against_temperature(check: Check, column: str, measured_label: str) -> Figur
 def end_uses(check: Check) -> Figure:
     table = pd.DataFrame(check.end_uses).round()
     table = table[table.any(axis=1)]
-    names = [use_name(use) for use in table.index]
-    bars = [bar(name, names, table[phase], colour) for phase, (name, colour) in _models(check).items()]
-    return figure(bars, "Simulated kWh", height=260)
+    models = _models(check)
+    table = table[list(models)].rename(index=use_name, columns={phase: name for phase, (name, _) in models.items()})
+    return ranked(table, "Simulated kWh", [colour for _, colour in models.values()])
 
 
 def coverage(readings: pd.DataFrame) -> Figure:

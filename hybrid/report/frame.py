@@ -3,6 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
+from hybrid import __version__
 from hybrid.report import words
 
 
@@ -22,5 +23,5 @@ def environment() -> Environment:
         "name": words.name_of,
         "day": lambda time: f"{time.day} {time:%B %Y}",
     }
-    pages.globals |= {"words": words, "plotly": get_plotlyjs}
+    pages.globals |= {"words": words, "plotly": get_plotlyjs, "version": __version__}
     return pages

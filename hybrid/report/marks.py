@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from html import escape
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
@@ -67,15 +68,26 @@ def plane(traces: list[dict[str, Any]], x_title: str, y_title: str, height: int 
     return made
 
 
-def ranked(table: pd.DataFrame, unit: str) -> Figure:
+def ranked(table: pd.DataFrame, unit: str, colours: Iterable[str] = COLOURS) -> Figure:
     """Bars on their side: a row of them for each row of the table, and a colour for each column."""
     traces = [
         {"type": "bar", "orientation": "h", "name": texts([name])[0], "y": texts(table.index), "x": numbers(column)}
-        | {"marker": {"color": colour(number)}}
-        for number, (name, column) in enumerate(table.items())
+        | {"marker": {"color": shade}}
+        for (name, column), shade in zip(table.items(), cycle(colours))
     ]
-    made = figure(traces, "", {"title": {"text": unit}, "showgrid": True}, 90 + len(table) * (8 + 9 * table.shape[1]))
-    made["layout"]["yaxis"] = {"automargin": True, "type": "category", "autorange": "reversed", "dtick": 1}
+    made = figure(
+        traces,
+        "",
+        {"title": {"text": unit}, "showgrid": True, "tickformat": ",~r"},
+        90 + len(table) * (8 + 9 * table.shape[1]),
+    )
+    made["layout"]["yaxis"] = {
+        "automargin": True,
+        "type": "category",
+        "autorange": "reversed",
+        "dtick": 1,
+        "ticklabelstandoff": 4,
+    }
     made["layout"]["hovermode"] = "y unified"
     return made
 

@@ -155,7 +155,9 @@ def _stock(result: Stock) -> list[str]:
     ]
     if result.projection is not None:
         change = result.projection.loc["all", "change_pct"].droplevel("name").unstack()
-        under = listed(f"{figure(each, 1, signed=True)}% under {name}" for name, each in change.iloc[:, -1].items())
+        under = listed(
+            f"{figure(each, 1, signed=True)}% on the {name} pathway" for name, each in change.iloc[:, -1].items()
+        )
         lines.insert(0, f"By {change.columns[-1]}, the climate alone changes the stock's energy use by {under}.")
     return lines + [rank(name, row, result.unit) for name, row in beside(result).head(MOST_LISTED).iterrows()]
 

@@ -17,14 +17,15 @@ if TYPE_CHECKING:
 MOST_CALENDARS, MOST_ROWS, MOST_DATES = 6, 300, 731
 
 
-def shapes(patterns: Patterns) -> Figure:
+def shapes(patterns: Patterns, *, means: bool) -> Figure:
     labels, traces = [step(patterns.scale, each) for each in patterns.medoids.columns], []
     for number, (name, medoid) in enumerate(patterns.medoids.iterrows()):
         new = patterns.description.loc[name, "simulated_only"]
         title = f"{name} (simulated only)" if new else name
         traces.append(curve(title, medoid.set_axis(labels), colour(number), "dash" if new else "solid"))
-        mean = curve(f"{name} mean", patterns.means.loc[name].set_axis(labels), colour(number), "dot")
-        traces.append(mean | {"showlegend": False, "opacity": 0.6})
+        if means:
+            mean = curve(f"{name} mean", patterns.means.loc[name].set_axis(labels), colour(number), "dot")
+            traces.append(mean | {"showlegend": False, "opacity": 0.6})
     return figure(traces, "Share of the range", {"type": "category", "nticks": 13}, 260)
 
 

@@ -9,7 +9,6 @@ import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from time import perf_counter
 
@@ -17,10 +16,11 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from hybrid import __version__
-from hybrid.cache import fingerprint, write_whole
+from hybrid.cache import fingerprint
 from hybrid.errors import InputError
+from hybrid.writing import check_replaceable, set_aside, write_whole
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "stages/manifest.json"
 
 
@@ -107,20 +107,17 @@ class Store:
         """Make `results/` hold the stages found or made. Outdated files go; files of the user's own stay."""
         current = {stage: entry for stage, (_, entry) in self._current.items()}
         manifest = Manifest(stages=(self._published.stages if keep_others else {}) | current)
-        if keep_others and self._published.format < FORMAT:
-            manifest.format = self._published.format  # Keys of other inputs are not migrated yet.
+        if keep_others and self._published.format == 1:
+            manifest.format = 1  # Keys of other inputs are not migrated yet.
         moves = {
             name: folder for folder, entry in self._current.values() if folder != self.results for name in entry.files
         }
         ours = {name: digest for entry in self._published.stages.values() for name, digest in entry.files.items()}
-        # A file that is open in a spreadsheet cannot be replaced. Find that out before any is.
-        for name in moves:
-            if (self.results / name).exists():
-                (self.results / name).open("ab").close()
+        check_replaceable(self.results / name for name in moves)
         for name, folder in moves.items():
             (self.results / name).parent.mkdir(parents=True, exist_ok=True)
             if _hash(self.results / name) not in ("", ours.get(name)) and not name.startswith("stages/"):
-                _set_aside(self.results / name)
+                set_aside(self.results / name)
             (folder / name).replace(self.results / name)
         kept = {name for entry in manifest.stages.values() for name in entry.files}
         for name in ours.keys() - kept:
@@ -131,12 +128,6 @@ class Store:
             _write_manifest(self.results, manifest)
         for stage in self._current:
             shutil.rmtree(self._drafts / stage, ignore_errors=True)
-
-
-def _set_aside(path: Path) -> None:
-    """Keep a file that someone has edited, under another name."""
-    names = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
-    path.rename(next(name for name in names if not name.exists()))
 
 
 def _hash(path: Path) -> str:

@@ -31,7 +31,6 @@ class Answer:
     """What the predictor was not trained for. If there is any, the scenario and its baseline were simulated."""
     hourly: pd.DataFrame
     baseline: pd.DataFrame
-    hourly_interval: pd.DataFrame
     applies: pd.Series
     monthly: pd.DataFrame
     usual_monthly: pd.DataFrame
@@ -91,9 +90,16 @@ class Forecaster:
         """Energy in the drivers' hours. Operation before them, and in their gaps, is as usual."""
         return self.predict(replaced(self.calibration.operation, drivers)).loc[drivers.index], self._doubts(drivers)
 
-    def hourly_interval(self, hourly: pd.DataFrame) -> pd.DataFrame:
-        errors = self._uncertainty.relative_errors(Scenario(), simulated=False)
-        return self._uncertainty.hourly(hourly, self.usual.loc[hourly.index], errors)
+    def hourly_interval(self, hourly: pd.DataFrame, answer: Answer | None = None) -> pd.DataFrame:
+        """Of an answer's hours, or of others from the predictor."""
+        simulated, baseline = bool(answer and answer.untrained), answer.baseline if answer else self.usual
+        effects = [
+            self.predict(replaced(self.calibration.operation, hourly[[name]])) - baseline
+            for name in DRIVERS.values()
+            if not simulated and not hourly[name].equals(baseline[name][hourly.index])
+        ]
+        errors = self._uncertainty.relative_errors(answer.scenario if answer else Scenario(), simulated=simulated)
+        return self._uncertainty.hourly(hourly, [*effects, hourly - baseline - sum(effects)], errors)
 
     def _untrained(self, scenario: Scenario) -> list[str]:
         return scenario.untrained(self.training.predictor.ranges.get("warming_k", [0, 0]))
@@ -128,7 +134,6 @@ class Forecaster:
             untrained=untrained,
             hourly=hourly,
             baseline=baseline,
-            hourly_interval=self._uncertainty.hourly(hourly, baseline, errors),
             applies=applies,
             monthly=months,
             usual_monthly=usual_months,

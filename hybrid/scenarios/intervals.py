@@ -14,7 +14,7 @@ from hybrid.drivers import rest_of_electricity
 from hybrid.held_out import HELD_OUT, week_numbers
 from hybrid.metrics import paired
 from hybrid.scenarios.files import Scenario
-from hybrid.surrogate.bands import TARGETS, band_scale, is_near_readings
+from hybrid.surrogate.bands import modelled_part
 from hybrid.surrogate.stage import Training
 
 ASSUMED_LOAD_ERROR = 0.25
@@ -73,25 +73,19 @@ class Uncertainty:
             widths["cost"] += share * abs(demand)
         return widths
 
-    def hourly(self, energy: pd.DataFrame, usual: pd.DataFrame, errors: dict[str, float]) -> pd.DataFrame:
-        """`electricity_low` and `electricity_high`, and likewise for gas, where that fuel has hourly readings."""
-        bounds, on = dict[str, pd.Series](), energy["hvac_in_use"] > 0
-        for target in TARGETS:
-            if band := self.training.bands.get(target):
-                fuel = f"{target}_kwh"
-                own, change = (
-                    rest_of_electricity(each) if target == "electricity" else each[fuel]
-                    for each in (energy, energy - usual)
-                )
-                near = is_near_readings(self._read[target]).reindex(energy.index)
-                width = np.where(near, *(np.where(on, each["on"], each["off"]) for each in (band.near, band.far)))
-                half = np.hypot(width * band_scale(own, band.mean_kwh), Z_90 * errors[fuel] * change)
-                bounds |= {f"{target}_low": (energy[fuel] - half).clip(lower=0), f"{target}_high": energy[fuel] + half}
-        return pd.DataFrame(bounds, energy.index)
+    def hourly(self, energy: pd.DataFrame, effects: list[pd.DataFrame], errors: dict[str, float]) -> pd.DataFrame:
+        """`electricity_low` and `electricity_high`, and likewise for gas, where that fuel has hourly readings.
 
-    @cached_property
-    def _read(self) -> dict[str, pd.Series]:
-        return {name.removesuffix("_kwh"): kwh.notna() for name, kwh in self.calibration.readings.items()}
+        `effects` add up to the change from usual. They may cancel where their errors do not.
+        """
+        bounds = dict[str, pd.Series]()
+        for target, band in self.training.bands.items():
+            fuel = f"{target}_kwh"
+            change = np.linalg.norm([modelled_part(each, target)[energy.index] for each in effects], axis=0)
+            usual = band.half_width(energy, target, self.calibration.readings[fuel].notna())
+            half = np.hypot(usual, Z_90 * errors[fuel] * change)
+            bounds |= {f"{target}_low": (energy[fuel] - half).clip(lower=0), f"{target}_high": energy[fuel] + half}
+        return pd.DataFrame(bounds, energy.index)
 
     @cached_property
     def _unmetered(self) -> list[str]:

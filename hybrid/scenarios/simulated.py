@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import starmap
 
 import pandas as pd
 
@@ -46,13 +47,10 @@ class Simulator:
             return []
         site, calibration = self.site(), self.calibration
         weathers = [self._weather(scenario) for scenario, _ in cases]
-        jobs = [
-            self._job(*case, weather, fixed=bool(case[0].retrofit))
-            for case, weather in zip(cases, weathers, strict=True)
-        ]
+        plans = [(*case, weather, bool(case[0].retrofit)) for case, weather in zip(cases, weathers, strict=True)]
         if any(scenario.retrofit for scenario, _ in cases):
-            jobs.append(self._job(Scenario(name="baseline"), calibration.operation, site.weather, fixed=True))
-        runs = self.batch.run(jobs, count=len(jobs), label="Simulated scenarios")
+            plans.append((Scenario(name="baseline"), calibration.operation, site.weather, True))
+        runs = self.batch.run(starmap(self._job, plans), count=len(plans), label="Simulated scenarios")
         return [
             Pair(
                 end_uses(run.hourly, site.hours),
@@ -67,14 +65,14 @@ class Simulator:
         weather = self.site().other_weather(scenario.weather) if scenario.weather else self.site().weather
         return warmed(weather, scenario.warming) if any(scenario.warming) else weather
 
-    def _job(self, scenario: Scenario, operation: pd.DataFrame, weather: Weather, *, fixed: bool) -> Job:
+    def _job(self, scenario: Scenario, operation: pd.DataFrame, weather: Weather, fixed: bool) -> Job:
         site, calibration, changes = self.site(), self.calibration, dict(scenario.retrofit)
         own = calibration.wiring.tuning
         tuning = own | {name: own.get(name, 0) + float(changes.pop(name)) for name in SETPOINTS if name in changes}
         wiring = replace(calibration.wiring, tuning=tuning)
         model = DrivenModel(site.fitted_model, calibration.survey, weather.hourly.join(site.days), wiring)
         try:
-            if tuning.get("heating_setpoint", 0) - tuning.get("cooling_setpoint", 0) > max(0, model.dead_band_k()):
+            if model.heats_above_cooling(tuning):
                 raise InputError("its heating set point would be above its cooling set point.")
             if fixed:
                 freeze(model.model, calibration.sizes)

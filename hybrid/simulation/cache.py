@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hybrid.cache import cache_folder, fingerprint, write_whole
+from hybrid.cache import cache_folder, fingerprint, keep
 from hybrid.errors import InputError
 from hybrid.simulation.output import Output
 from hybrid.simulation.run import Job
@@ -63,7 +63,7 @@ class RunCache:
             for name in TABLES:
                 entry.writestr(name, rest.pop(name).to_parquet())
             entry.writestr("rest", json.dumps(rest), zipfile.ZIP_DEFLATED)
-        write_whole(self._folder / key, content.getvalue())
+        keep(self._folder / key, content.getvalue())
         self._size = sum(self._entries().values()) if self._size is None else self._size + content.tell()
         if self._size > self._limit:
             self.shrink(0.9 * self._limit)
@@ -74,8 +74,9 @@ class RunCache:
         self._size = sum(entries.values())
         for path, size in entries.items():
             if self._size > most_bytes or not most_bytes:
-                path.unlink(missing_ok=True)
-                self._size -= size
+                with suppress(PermissionError):  # On Windows, another command is reading it.
+                    path.unlink(missing_ok=True)
+                    self._size -= size
 
     def use(self) -> CacheUse:
         entries = self._entries()

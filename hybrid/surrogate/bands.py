@@ -1,45 +1,81 @@
 """How far single hours stray from the predictor, measured on the held-out weeks."""
 
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from pydantic import model_validator
 
+from hybrid.drivers import rest_of_electricity
 from hybrid.surrogate.drift import REACH_DAYS
+from hybrid.surrogate.predictor import STATES
 
-TARGETS = ("electricity", "gas")
+BANDED = ("electricity", "gas")
 COVERAGE = 0.9
 LEAST_HOURS = 48
+OUTLIER = 3
+"""An error of more standard deviations than this is an event, and does not shape the band."""
 
 
 @dataclass(frozen=True)
 class Band:
-    """By plant state, the multiple of `band_scale` that holds 90% of the errors."""
+    """By plant state, the weights on `_terms` that give the square of the 90% half-width."""
 
-    near: dict[str, float]
+    near: dict[str, list[float]]
     """Within a week of readings, whose drift is known."""
-    far: dict[str, float]
-    mean_kwh: float
+    far: dict[str, list[float]]
 
-
-def band_scale(kwh: pd.Series, mean_kwh: float) -> pd.Series:
-    """Errors grow with the energy that had to be predicted, and never vanish."""
-    return kwh.abs() + mean_kwh / 2
-
-
-def is_near_readings(read: pd.Series) -> pd.Series:
-    return read.rolling(2 * 24 * REACH_DAYS, center=True, min_periods=1).max() > 0
-
-
-def measure_band(predicted: pd.Series, near: pd.Series, far: pd.Series, running: pd.Series) -> Band | None:
-    """`near` and `far` are the errors with and without the drift, and NaN where there is no reading."""
-    mean_kwh = float(predicted.abs().mean()) + 1e-9
-
-    def widths(errors: pd.Series) -> dict[str, float]:
-        scores = (errors.abs() / band_scale(predicted, mean_kwh)).dropna()
-        own = {state: scores[running == (state == "on")] for state in ("off", "on")}
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_2(cls, stored: Any) -> Any:
+        """It held multiples of the modelled energy plus half its mean."""
+        if not isinstance(stored, dict) or "mean_kwh" not in stored:
+            return stored
+        square = np.array([stored["mean_kwh"] ** 2 / 4, stored["mean_kwh"], 1, 0])
         return {
-            state: float((each if len(each) >= LEAST_HOURS else scores).quantile(COVERAGE))
-            for state, each in own.items()
+            reach: {state: (multiple**2 * square).tolist() for state, multiple in stored[reach].items()}
+            for reach in ("near", "far")
         }
 
-    return Band(widths(near), widths(far), mean_kwh) if near.count() >= LEAST_HOURS else None
+    def half_width(self, energy: pd.DataFrame, target: str, read: pd.Series) -> pd.Series:
+        """`read` says which hours of the period have a reading."""
+        near = (read.rolling(2 * 24 * REACH_DAYS, center=True, min_periods=1).max() > 0)[energy.index]
+        terms, on = _terms(energy, target), energy["hvac_in_use"] > 0
+        squares = (np.where(on, terms @ each["on"], terms @ each["off"]) for each in (self.near, self.far))
+        return pd.Series(np.sqrt(np.where(near, *squares)), energy.index)
+
+
+def modelled_part(energy: pd.DataFrame, target: str) -> pd.Series:
+    """What the predictor has to work out. Lighting and equipment are given."""
+    return rest_of_electricity(energy) if target == "electricity" else energy["gas_kwh"]
+
+
+def measure_band(true: pd.Series, near: pd.DataFrame, far: pd.DataFrame, target: str) -> Band | None:
+    """`true` is NaN where there is no held-out reading. `near` is predicted with the drift, and `far` without."""
+
+    def weights(energy: pd.DataFrame) -> dict[str, list[float]]:
+        errors, terms = (true - energy[f"{target}_kwh"]).to_numpy(), _terms(energy, target)
+        known, on = true.notna().to_numpy(), energy["hvac_in_use"].to_numpy() > 0
+        rows = (own if (own := known & (on == running)).sum() >= LEAST_HOURS else known for running in (False, True))
+        return {state: _fit(errors[own], terms[own]) for state, own in zip(STATES, rows, strict=True)}
+
+    return Band(weights(near), weights(far)) if true.count() >= LEAST_HOURS else None
+
+
+def _terms(energy: pd.DataFrame, target: str) -> np.ndarray:
+    """An error may be constant, or grow with the modelled energy or its root, or with all that the meter reads."""
+    kwh = modelled_part(energy, target).abs()
+    return np.column_stack([np.ones(len(kwh)), kwh, kwh**2, energy[f"{target}_kwh"] ** 2])
+
+
+def _fit(errors: np.ndarray, terms: np.ndarray) -> list[float]:
+    """The variance by reweighted least squares, scaled so that the band holds its share of these errors."""
+    from scipy.optimize import nnls
+
+    floor = np.array([1e-4 * (errors**2).mean() + 1e-12, 0, 0, 0])
+    weights = 1e4 * floor
+    for _ in range(8):
+        variance = terms @ weights
+        weights = floor + nnls(terms / variance[:, None], np.minimum(errors**2 / variance, OUTLIER**2))[0]
+    return (weights * np.quantile(errors**2 / (terms @ weights), COVERAGE)).tolist()

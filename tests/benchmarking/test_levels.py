@@ -153,3 +153,15 @@ def test_shapley_values_of_a_linear_model_are_its_centred_terms(count):
     inputs, slopes = rng.random((20, count)), rng.normal(size=count)
     found = models.shapley_values(lambda rows: rows @ slopes, inputs, rng)
     np.testing.assert_allclose(found, (inputs - inputs.mean(axis=0)) * slopes, atol=1e-12)
+
+
+@pytest.mark.parametrize("factor", [1 / 30_000, 1000])
+def test_amounts_in_another_unit_than_their_heading_are_refused(factor):
+    with pytest.raises(InputError, match=r"median building uses .* of electricity.*per_area"):
+        rate(USAGE.assign(electricity_kwh=USAGE["electricity_kwh"] * factor))
+
+
+def test_rows_of_a_fuel_that_is_not_rated_are_reported():
+    rows = USAGE.rename(columns={"electricity_kwh": "Electricity", "gas_kwh": "Oil"})
+    rows = rows.melt(["id", "month", "temperature_c"], var_name="fuel", value_name="usage_kwh")
+    assert {note.name: note.text for note in rate(rows).notes}["other_fuels"].startswith(f"{len(USAGE):,} rows")

@@ -117,3 +117,9 @@ def test_campus_groups_are_far_tighter_than_use_types(shared_data):
     found = peers(shared_data / "cbecs2012/2012_public_use_data_aug2016.zip", preset="cbecs-campus")
     index = found.comparison["davies_bouldin"]
     assert (len(found.buildings), index["peer groups"] < 0.4 * index["use type"]) == (240, True)
+
+
+@pytest.mark.parametrize("factor", [0.001, 1000])
+def test_energy_in_another_unit_than_its_heading_is_refused(factor):
+    with pytest.raises(InputError, match="no real one does"):
+        peers(TABLE.assign(energy_kwh=TABLE["energy_kwh"] * factor))

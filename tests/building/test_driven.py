@@ -154,3 +154,17 @@ def test_whole_zones_switch_with_their_own_fans(rig, example_model, name):
 
 def test_zones_on_a_shared_air_handler_have_no_units_of_their_own(rig):
     assert not rig("doe:medium_office", "2018-07-18", "2018-07-18").driven.has_own_units()
+
+
+def test_comfort_models_are_dropped_only_where_nothing_reads_them(rig):
+    building = rig("doe:small_office", "2018-01-08", "2018-01-09")
+    operation = building.operation()
+    kept, (energy, _) = building.driven.text_to_keep(operation), building.drive(operation)
+    assert ("FANGER" in kept, "FANGER" in building.driven.text(operation)) == (True, False)
+    whole = parse(kept)
+    whole.remove("Output:Variable", "Output:Meter")
+    outputs.request_end_uses(whole)
+    assert outputs.end_uses(building.simulate(whole.text()).hourly, building.hours).equals(energy)
+    sensed = parse(kept + "EnergyManagementSystem:Sensor,pmv,Core_ZN People,Zone Thermal Comfort Fanger Model PMV;")
+    outputs.report_only(sensed)
+    assert "FANGER" in sensed.text()

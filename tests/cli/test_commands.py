@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -94,3 +95,9 @@ def test_check_exits_with_1_when_the_model_does_not_pass(new_study):
     result = cli("check", new_study)
     assert result.exit_code == 1
     assert "That usually means" in result.stdout
+
+
+def test_any_name_is_printed_whatever_the_terminal_encoding(tmp_path):
+    (path := tmp_path / "m.csv").write_text("timestamp,電力 kWh\n2018-01-01 00:00,1\n2018-01-01 01:00,2\n", "utf-8")
+    command, legacy = [sys.executable, "-m", "hybrid", "meters", path], os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "電力" in subprocess.check_output(command, env=legacy).decode()

@@ -149,3 +149,9 @@ def test_a_later_format_of_settings_is_refused(tmp_path):
     (path := tmp_path / "peers.toml").write_text("format = 2\n")
     with pytest.raises(InputError, match="format 2"):
         calls.peers(path)
+
+
+def test_a_message_that_names_a_setting_says_how_to_give_it(tmp_path):
+    (path := tmp_path / "use.csv").write_text("code,month,electricity,floor_area_m2\nA,2023-01,5,100\n")
+    assert "As an option: --id VALUE" in invoke("levels", path).output
+    assert "As an option: --set electricity_unit=VALUE" in invoke("levels", path, "--id", "code").output

@@ -175,10 +175,28 @@ def test_warming_within_the_augmentation_is_answered_by_the_predictor(finished_s
 
 def test_a_drivers_file_in_a_scenario_and_hourly_bounds_that_read_back(finished_study, outcome):
     fewer = outcome.scenarios["Fewer people"]
-    hybrid.predict(finished_study, scenario=fewer.scenario, interval=True, csv=finished_study / "plan.csv")
+    bounds = hybrid.predict(finished_study, scenario=fewer.scenario, interval=True, csv=finished_study / "plan.csv")
     (finished_study / "scenarios/plan.toml").write_text('drivers = "plan.csv"')
     planned = hybrid.run(finished_study).scenarios["plan"]
     assert planned.change["electricity_kwh"] == pytest.approx(fewer.change["electricity_kwh"], rel=1e-3)
     read = hybrid.meters(finished_study / "plan.csv").readings().hourly["electricity_kwh"]
     assert read.sum() == pytest.approx(fewer.hourly["electricity_kwh"].sum())
-    assert read.between(fewer.hourly_interval["electricity_low"], fewer.hourly_interval["electricity_high"]).all()
+    assert read.between(bounds["electricity_low"], bounds["electricity_high"]).all()
+
+
+def test_less_lighting_lowers_cooling_and_raises_heating_on_both_paths(new_study):
+    """From June to October the example needs both."""
+    study = new_study / "study.toml"
+    study.write_text(study.read_text().replace("end = 2018-07-02", "start = 2018-06-20"))
+    hybrid.train(new_study, quick=True)
+    (answer,) = hybrid.answer(new_study, [hybrid.Scenario(scale={"lighting": 0.3})], verify=True)
+    for change in (answer.change, answer.verified):
+        assert change["hvac_kwh"] < 0 < change["gas_kwh"]
+
+
+def test_hourly_bounds_widen_with_a_change_whose_effects_cancel(finished_study, outcome):
+    def width(**scale):
+        hourly = hybrid.predict(finished_study, scenario=hybrid.Scenario(scale=scale), interval=True)
+        return (hourly["electricity_high"] - hourly["electricity_low"]).mean()
+
+    assert width(lighting=0, equipment=1.6) > 1.02 * width(lighting=1)

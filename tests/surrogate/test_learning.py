@@ -9,8 +9,9 @@ from sklearn.svm import LinearSVR
 
 from hybrid.held_out import HELD_OUT
 from hybrid.surrogate.drift import fit_drift
-from hybrid.surrogate.stage import _split_runs, _Trainer, train
+from hybrid.surrogate.stage import _split_runs, train
 from hybrid.surrogate.svr import fit_svr
+from hybrid.surrogate.trainer import Trainer
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -62,7 +63,8 @@ def test_validation_is_on_whole_weeks_and_combinations_that_nothing_was_fitted_t
     spoilt = dataset.copy()
     spoilt.loc[unseen, ["electricity_kwh", "hvac_kwh", "gas_kwh"]] *= 7
     hours = outcome.calibration.operation.join(outcome.calibration.conditions)
-    one, other = (_Trainer(each, settings, tuning, lambda: None).fit(~unseen) for each in (dataset, spoilt))
+    trainers = (Trainer(each, settings, tuning, lambda: None) for each in (dataset, spoilt))
+    one, other = (trainer.corrected(trainer.responses(~unseen), ~unseen) for trainer in trainers)
     assert one.predict(hours).to_numpy() == pytest.approx(other.predict(hours).to_numpy())
     assert outcome.training.validation["combinations"]["electricity"].n == len(left_out) * 2 * 168
 

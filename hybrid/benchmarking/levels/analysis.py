@@ -20,11 +20,11 @@ from hybrid.benchmarking.levels.trajectories import (
     seasonal,
 )
 from hybrid.benchmarking.saved import read_saved
-from hybrid.errors import InputError
+from hybrid.benchmarking.study_rows import with_studies
+from hybrid.errors import InputError, some
 from hybrid.events import Note, Progress, silent
 from hybrid.inputs.buildings import AREA, SIMULATED, Buildings, need_buildings
-from hybrid.inputs.columns import some
-from hybrid.inputs.studies import StudyResults, with_studies
+from hybrid.inputs.studies import StudyResults
 
 ENVELOPE = "envelope"
 LEAST_WITH_AREA = 0.8

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from hybrid.benchmarking.levels.settings import LevelSettings
-from hybrid.errors import InputError
+from hybrid.errors import InputError, some
 from hybrid.events import Note
 from hybrid.inputs import quantities
 from hybrid.inputs.buildings import AREA, ID, Buildings, read_buildings
 from hybrid.inputs.calendar import DAY
-from hybrid.inputs.columns import Columns, some, spelt_as
+from hybrid.inputs.columns import Columns, spelt_as
 from hybrid.inputs.meters.channel import use_in
 from hybrid.inputs.studies import StudyResults
 from hybrid.inputs.table import is_named
@@ -55,7 +55,11 @@ def read_monthly(settings: LevelSettings, traits: Sequence[str] | None) -> tuple
 
     bills = _periods(columns, settings).assign(building=ids)
     rates = {}
-    for fuel, (name, rows) in _fuels(columns, settings).items():
+    fuels = _fuels(columns, settings)
+    if unread := (~np.any([rows for _, rows in fuels.values()], axis=0)).sum():
+        text = f"{unread:,} rows are neither electricity nor gas, and were not used. Set gas to a heating fuel's label."
+        buildings = buildings.noting(Note("other_fuels", text))
+    for fuel, (name, rows) in fuels.items():
         own, unit = bills[rows], getattr(settings, f"{fuel}_unit")
         if unit is None and (units := columns.find(None, r"(?:usage_)?units?|uom")):
             unit = _one_unit(columns.rows(rows), units)
@@ -71,6 +75,10 @@ def read_monthly(settings: LevelSettings, traits: Sequence[str] | None) -> tuple
     monthly = pd.DataFrame(rates).reindex(columns=FUELS).reset_index()
     if monthly.empty:
         raise InputError(f"{columns.path}: the readings cover no whole month.")
+    for fuel, daily in rates.items():
+        yearly = 365 * daily.groupby("building").mean() / buildings.facts[AREA]
+        way_out = "If the amounts are divided already, set per_area and per_day to true."
+        quantities.check_plausible(columns.path, fuel, yearly, way_out)
     monthly = _with_weather(monthly, columns, bills, settings)
     return monthly.assign(year=year_names(pd.PeriodIndex(monthly["period"]))), buildings
 

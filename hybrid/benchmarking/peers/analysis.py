@@ -12,12 +12,12 @@ from pydantic import Field
 from hybrid.benchmarking.annual import read_annual
 from hybrid.benchmarking.peers.groups import LEAST_IN_GROUP, QUARTILES, Fit, PeerGroups, fit_groups
 from hybrid.benchmarking.saved import read_saved
-from hybrid.errors import InputError
+from hybrid.benchmarking.study_rows import with_studies
+from hybrid.errors import InputError, some
 from hybrid.events import Note, Progress, silent
 from hybrid.inputs.buildings import AREA, EUI, SIMULATED, Buildings, need_buildings
-from hybrid.inputs.columns import some
 from hybrid.inputs.portfolio_settings import AnnualSettings
-from hybrid.inputs.studies import StudyResults, with_studies
+from hybrid.inputs.studies import StudyResults
 from hybrid.inputs.traits import with_traits
 from hybrid.metrics import pinball
 

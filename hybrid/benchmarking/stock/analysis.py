@@ -13,12 +13,13 @@ from hybrid.benchmarking.stock.climate import read_climate
 from hybrid.benchmarking.stock.learners import Design, cross_validate, fit, in_parallel, split
 from hybrid.benchmarking.stock.projection import ALL, DEGREE_DAYS, match_places, project_buildings, summed
 from hybrid.benchmarking.stock.settings import StockSettings
-from hybrid.errors import InputError
+from hybrid.benchmarking.study_rows import with_studies
+from hybrid.errors import InputError, some
 from hybrid.events import Note, Progress, silent
 from hybrid.inputs.buildings import AREA, EUI, Buildings, need_buildings
-from hybrid.inputs.columns import Columns, some
+from hybrid.inputs.columns import Columns
 from hybrid.inputs.quantities import Scale, scale_in
-from hybrid.inputs.studies import StudyResults, with_studies
+from hybrid.inputs.studies import StudyResults
 from hybrid.inputs.traits import with_traits
 from hybrid.metrics import percentile, within_fences
 

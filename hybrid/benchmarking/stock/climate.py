@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.stats import norm
 
 from hybrid.benchmarking.stock.settings import StockSettings
-from hybrid.errors import InputError
-from hybrid.inputs.columns import Columns, some
+from hybrid.errors import InputError, some
+from hybrid.inputs.columns import Columns
 from hybrid.inputs.quantities import Scale, scale_in, temperature_c
 from hybrid.inputs.spellings import MONTHS
 from hybrid.inputs.table import plain_name

@@ -8,10 +8,10 @@ from scipy import stats
 
 from hybrid.benchmarking.stock.climate import Climate
 from hybrid.benchmarking.stock.learners import Design, Model
-from hybrid.errors import InputError
+from hybrid.errors import InputError, some
 from hybrid.events import Note
 from hybrid.inputs.buildings import AREA, EUI
-from hybrid.inputs.columns import some, spelt_as
+from hybrid.inputs.columns import spelt_as
 
 ALL = "All"
 DEGREE_DAYS = ["hdd", "cdd"]

@@ -10,6 +10,7 @@ from hybrid.inputs.timestamps import TableLayout
 from hybrid.inputs.units import GAS_KWH_PER_M3, known_unit
 
 ENERGY = ("electricity_kwh", "lighting_kwh", "equipment_kwh", "hvac_kwh", "gas_kwh")
+FUELS = ["electricity_kwh", "gas_kwh"]
 IN_USE = "hvac_in_use"
 COLUMNS = (*ENERGY, IN_USE)
 USES = {column.removesuffix("_kwh"): column for column in COLUMNS}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from hybrid.errors import InputError
+from hybrid.errors import InputError, some
 from hybrid.events import Note
 from hybrid.inputs.calendar import DAY, HOUR
 from hybrid.inputs.clock import Placed, interval_of, place
@@ -74,7 +74,7 @@ def read_meter_file(path: Path, timezone: str | None, layout: Layout | None = No
         each.name if each.heading in shared else each.heading or each.name for each in channels if each.name not in read
     )
     if unused := list(dict.fromkeys(names)):
-        notes.append(Note("columns_ignored", f"these columns or meters were not used: {_some(unused)}."))
+        notes.append(Note("columns_ignored", f"these columns or meters were not used: {some(unused, 12)}."))
     if any(choice.assumed for choice in choices):
         notes.append(Note("use_assumed", 'it names no fuel, and was taken as electricity. If not, set use = "gas".'))
     if any(choice.unit in VOLUME_M3 for choice in choices):
@@ -129,8 +129,8 @@ def _undecided(channels: list[Channel], meters: list[Meter]) -> str | None:
     for use in dict.fromkeys(meter.use for meter in meters if meter.use != IN_USE):
         if len(names := [meter.name for meter in meters if meter.use == use]) > 1:
             return (
-                f"it holds {len(names)} meters of {use.removesuffix('_kwh')}: {_some(names)}. Name the building's own "
-                "under columns in study.toml; those with the same use are added up."
+                f"it holds {len(names)} meters of {use.removesuffix('_kwh')}: {some(names, 12)}. Name the building's "
+                "own under columns in study.toml; those with the same use are added up."
             )
     for channel in channels:
         is_solar = channel.use == SOLAR and channel.unit
@@ -140,7 +140,3 @@ def _undecided(channels: list[Channel], meters: list[Meter]) -> str | None:
                 "columns in study.toml, give import, generation and export (with factor = -1) the use electricity."
             )
     return None
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")

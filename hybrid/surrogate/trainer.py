@@ -1,0 +1,129 @@
+"""A predictor from some rows of the dataset: first its responses, then what brings them to the meters."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL
+from hybrid.drivers import DRIVERS, rest_of_electricity
+from hybrid.held_out import TUNING
+from hybrid.study import TrainingSettings
+from hybrid.surrogate.drift import fit_drift
+from hybrid.surrogate.features import LEVEL_GROUPS, features
+from hybrid.surrogate.predictor import HISTORY, STATES, Predictor, knot_weights, parts_of, plant_states
+from hybrid.surrogate.svr import Svr
+from hybrid.surrogate.trees import Trees
+from hybrid.surrogate.tuning import Learner, Search
+
+RATIO_PRIOR_HOURS = 12
+"""A ratio starts at 1 with the weight of this many average hours, so unseen weather keeps the model's value."""
+
+
+@dataclass
+class Trainer:
+    """Fits predictors to parts of a dataset. The first fit tunes; later ones reuse its settings."""
+
+    dataset: pd.DataFrame
+    settings: TrainingSettings
+    tuning_runs: list[str]
+    step_done: Callable[[], None]
+    recovered: Sequence[str] = ()
+    searches: dict[str, Search] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.real = self.dataset["source"] == REAL
+        runs = self.dataset[~self.real].groupby("run", sort=False)
+        simulated = pd.concat([features(run) for _, run in runs])
+        # The readings have gaps. The calibrated run has the same drivers for every hour.
+        calibrated = runs.get_group(CALIBRATED_RUN)
+        self.usual = calibrated.set_index("timestamp")
+        same_hour = pd.Series(calibrated.index, calibrated["timestamp"])[self.dataset["timestamp"][self.real]]
+        self.x = pd.concat([simulated.loc[same_hour].set_axis(self.dataset.index[self.real]), simulated]).sort_index()
+
+    def responses(self, rows: pd.Series) -> Predictor:
+        """From the simulated ones of these rows."""
+        data = self.dataset
+        ranges = {name: [data[name].min(), data[name].max()] for name in data.filter([*DRIVERS.values(), "warming_k"])}
+        predictor = Predictor({}, {}, ranges)
+        for part, kwh in parts_of(data).items():
+            self._fit_response(predictor, part, kwh[rows & ~self.real])
+            self.step_done()
+        return predictor
+
+    def corrected(self, responses: Predictor, rows: pd.Series) -> Predictor:
+        """With the ratios, gaps and drift of the real ones of these rows."""
+        data, predictor = self.dataset[self.real & rows], Predictor(dict(responses.models), {}, responses.ranges)
+        # The remainder comes last, as it takes up what is left of HVAC where that is not metered.
+        for part in ("hvac", "gas", "other"):
+            metered = parts_of(data)[part]
+            if part == "other":
+                modelled = predictor.predict(self.usual)["hvac_kwh"][data["timestamp"]]
+                hvac = data["hvac_kwh"].fillna(modelled.set_axis(data.index))
+                metered = (rest_of_electricity(data) - hvac).mask(data["filled"])
+            self._fit_gap(predictor, part, metered.dropna())
+            self._fit_drift(predictor, part, metered[data["run"] == METERED_RUN].dropna())
+        self.step_done()
+        return predictor
+
+    def history(self, rows: pd.Series) -> dict[str, list[Svr | Trees]]:
+        """The SVR of the readings alone, if electricity has any."""
+        kwh = self.dataset["electricity_kwh"][rows & (self.dataset["run"] == METERED_RUN)].dropna()
+        return {HISTORY: self._learn(HISTORY, Learner(settings=self.settings, trend=False), kwh)} if len(kwh) else {}
+
+    def _fit_response(self, predictor: Predictor, part: str, y: pd.Series) -> None:
+        learner = Learner(settings=self.settings, trend=True)
+        states = plant_states(self.x.loc[y.index])
+        fitted = {
+            state: self._learn(f"{part}.{state}.response", learner, y[rows])
+            for state, rows in states.items()
+            if rows.any()
+        }
+        for state in STATES:
+            # A plant that never stops, or never runs, borrows the other state's model.
+            predictor.models[f"{part}.{state}.response"] = fitted.get(state, next(iter(fitted.values())))
+
+    def _fit_gap(self, predictor: Predictor, part: str, y: pd.Series) -> None:
+        """The ratio carries a scenario's effect over to the meters. The gap is blind to the drivers' levels,
+        since a building's history cannot say how it would change with them."""
+        if y.empty:
+            return
+        learner = Learner(settings=self.settings, trend=False, ignored=LEVEL_GROUPS)
+        x = self.x.loc[y.index]
+        modelled = predictor.part(part, x, corrected=False)
+        prior = RATIO_PRIOR_HOURS * max(y.mean(), modelled.mean(), 1e-9)
+        # A ratio to next to nothing is noise; what the limit cuts off is left to the gap.
+        limit = 2 * max(1, (y.sum() + prior) / (modelled.sum() + prior))
+        for state in STATES:
+            rows = plant_states(x)[state]
+            rows |= not rows.any()
+            weights = knot_weights(x[rows])
+            ratios = ((y[rows].to_numpy() @ weights + prior) / (modelled[rows].to_numpy() @ weights + prior)).clip(
+                0, limit
+            )
+            key = f"{part}.{state}"
+            predictor.ratios[key] = ratios.tolist()
+            predictor.models[f"{key}.gap"] = self._learn(
+                f"{key}.gap", learner, y[rows] - modelled[rows] * (weights @ ratios)
+            )
+
+    def _fit_drift(self, predictor: Predictor, part: str, y: pd.Series) -> None:
+        if y.empty:
+            return
+        usual, x = self.usual, features(self.usual)
+        modelled = predictor.part(part, x, corrected=True)
+        loads = usual[list(self.recovered) if part == "other" else []].sum(axis=1)
+        seasonal = loads - loads.groupby([usual["day_type"], usual["hour"]]).transform("mean")
+        errors = y.set_axis(self.dataset["timestamp"][y.index]).reindex(usual.index) - modelled
+        seen = x.filter(regex=r"^(temperature|sun\.now|time)").assign(expected=modelled + loads)
+        drift = fit_drift(errors, usual["day_type"], seen.to_numpy(), seasonal.to_numpy())
+        predictor.drift[part] = pd.Series(drift, usual.index)
+
+    def _learn(self, key: str, learner: Learner, y: pd.Series) -> list[Svr | Trees]:
+        x, data = self.x.loc[y.index], self.dataset.loc[y.index, ["source", "run", "fold"]]
+        if key not in self.searches:
+            week, run, real = data["fold"] == TUNING, data["run"].isin(self.tuning_runs), data["source"] == REAL
+            self.searches[key] = learner.search(
+                x, y, fitting=~week & ~run, tuning=week & (run | real | (not self.tuning_runs))
+            )
+        return learner.fit(x, y, self.searches[key])
