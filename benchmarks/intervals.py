@@ -72,6 +72,7 @@ def coverage(name: str, work: Path) -> pd.DataFrame:
             change, (low, high) = (run - usual)[column].sum(), answer.interval[column]
             row |= {
                 f"{fuel} hours": 100 * true[column].between(bounds[f"{fuel}_low"], bounds[f"{fuel}_high"]).mean(),
+                f"{fuel} change %": 100 * change / usual[column][answer.applies].sum(),
                 f"{fuel} change off %": 100 * (answer.change[column] / change - 1),
                 f"{fuel} change held": 100.0 * (low <= change <= high),
             }

@@ -1,15 +1,15 @@
 """Time and memory of `hybrid meters` on 1-minute readings, beside reading the same file with pandas.
 
-python benchmarks/large_meter_file.py
+python -m benchmarks.large_meter_file
 """
 
-import multiprocessing
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.timing import measured
 
 ZONE = "America/Chicago"
 CASES = [
@@ -29,20 +29,10 @@ table.set_axis(times).resample("h").sum()
 
 
 def write(path: Path, years: int, columns: int, spelling: str) -> None:
-    import numpy as np
-    import pandas as pd
-
     times = pd.date_range("2018-01-01", f"{2018 + years}-01-01", freq="min", tz=ZONE, inclusive="left")
     values = np.random.default_rng(0).uniform(0.2, 3, (len(times), columns)).round(3)
     index = pd.Index(times.strftime(spelling), name="timestamp")
     pd.DataFrame(values, index, [f"{use}_kwh" for use in USES[:columns]]).to_csv(path)
-
-
-def measure(*arguments: str) -> str:
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1000:.0f} MB" if status == 0 else "failed"
 
 
 if __name__ == "__main__":
@@ -50,12 +40,9 @@ if __name__ == "__main__":
     for case in CASES:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "readings.csv")
-            # A child's peak memory starts from its parent's, so the parent stays small.
-            writer = multiprocessing.Process(target=write, args=(file, *case))
-            writer.start()
-            writer.join()
-            ours = measure("-m", "hybrid", "meters", str(file), "--timezone", ZONE)
-            theirs = measure("-c", PANDAS, str(file), case[2], ZONE)
+            write(file, *case)
+            ours = measured("-m", "hybrid", "meters", str(file), "--timezone", ZONE)
+            theirs = measured("-c", PANDAS, str(file), case[2], ZONE)
             print(
                 "|", *(f"{cell} |" for cell in (*case, f"{file.stat().st_size / 1e6:.0f} MB", ours, theirs)), flush=True
             )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.portfolio_timing import run
+from benchmarks.timing import run
 
 SETTINGS = ["electricity_unit=kWh", "gas_unit=Btu", "per_area=true", "per_day=true", "temperature_unit=F"]
 

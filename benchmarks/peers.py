@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.portfolio_timing import run
+from benchmarks.timing import run
 
 if __name__ == "__main__":
     survey, out = map(Path, sys.argv[1:3])

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.portfolio_timing import run
+from benchmarks.timing import run
 
 DAYS, JUDGED, BAND = 80_000, 4000, 2
 CASES = [(0, 2000, 2), (1, 2000, 2), (2, 2000, 2), (0, 2000, 4), (1, 2000, 4), (0, 2000, None), (3, 20_000, None)]

@@ -11,7 +11,7 @@ from unittest import mock
 
 import pandas as pd
 
-from benchmarks.portfolio_timing import run
+from benchmarks.timing import run
 from hybrid.benchmarking.stock import learners
 from hybrid.inputs.cbecs import PRESETS
 from hybrid.inputs.quantities import intensity_kwh_m2

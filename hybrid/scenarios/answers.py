@@ -98,7 +98,9 @@ class Forecaster:
             for name in DRIVERS.values()
             if not simulated and not hourly[name].equals(baseline[name][hourly.index])
         ]
-        errors = self._uncertainty.relative_errors(answer.scenario if answer else Scenario(), simulated=simulated)
+        errors = self._uncertainty.relative_errors(
+            answer.scenario if answer else Scenario(), simulated=simulated, hourly=True
+        )
         return self._uncertainty.hourly(hourly, [*effects, hourly - baseline - sum(effects)], errors)
 
     def _untrained(self, scenario: Scenario) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hybrid.accounts import Accounts
+from hybrid.calibration.operation import typical
 from hybrid.calibration.priors import Z_90
 from hybrid.calibration.stage import Calibration
 from hybrid.calibration.verdict import REST, predicted_meters
@@ -29,12 +30,13 @@ class Uncertainty:
     training: Training
     accounts: Accounts
 
-    def relative_errors(self, scenario: Scenario, *, simulated: bool) -> dict[str, float]:
+    def relative_errors(self, scenario: Scenario, *, simulated: bool, hourly: bool = False) -> dict[str, float]:
         """By fuel, the standard error of a change that the model works out, as a share of that change."""
         estimates = (self.calibration.parameters.get(name) for name in scenario.retrofit)
         # What a factor saves goes with the value that it multiplies.
         retrofit = [np.log(each.high / each.low) / (2 * Z_90) for each in estimates if each and each.unit == "factor"]
         learnt = {"electricity_kwh": self.training.response_error, "gas_kwh": self.training.gas_response_error}
+        learnt |= self.training.hourly_response_errors if hourly else {}
         return {
             fuel: float(
                 np.linalg.norm(
@@ -52,9 +54,8 @@ class Uncertainty:
     def half_widths(self, change: pd.DataFrame, totals: dict[str, float], errors: dict[str, float]) -> dict[str, float]:
         """Of the change in each figure. The days' errors are added as if they all went one way: a single streak."""
         doubtful = {
-            "electricity_kwh": pd.concat(
-                [errors["electricity_kwh"] * rest_of_electricity(change), ASSUMED_LOAD_ERROR * change[self._unmetered]],
-                axis=1,
+            "electricity_kwh": (change[list(self._load_errors)] * self._load_errors.loc[change.index]).assign(
+                rest=errors["electricity_kwh"] * rest_of_electricity(change)
             ),
             "gas_kwh": errors["gas_kwh"] * change[["gas_kwh"]],
         }
@@ -88,8 +89,13 @@ class Uncertainty:
         return pd.DataFrame(bounds, energy.index)
 
     @cached_property
-    def _unmetered(self) -> list[str]:
-        return [name for name in ("lighting_kwh", "equipment_kwh") if name not in self.calibration.readings]
+    def _load_errors(self) -> pd.DataFrame:
+        """Hour by hour. A reading is exact, and typical days are as far out as they are on the weeks that were read."""
+        readings, days = self.calibration.readings, self.calibration.conditions
+        errors = pd.DataFrame(ASSUMED_LOAD_ERROR, days.index, ["lighting_kwh", "equipment_kwh"])
+        for name, kwh in readings.filter(list(errors)).items():
+            errors[name] = kwh.isna() * _relative_error(_by_week(kwh, typical(kwh, days)))
+        return errors
 
     @cached_property
     def _model_errors(self) -> dict[str, float]:
@@ -99,13 +105,17 @@ class Uncertainty:
         """
         calibration = self.calibration
         meters = predicted_meters(calibration.readings[calibration.folds == HELD_OUT], calibration.after)
-        sums = calibration.billed | {
-            name: paired(*hours).groupby(week_numbers(calibration.after.index)).sum() for name, hours in meters.items()
-        }
+        sums = calibration.billed | {name: _by_week(*hours) for name, hours in meters.items()}
         errors = dict.fromkeys(METERS, 1.0)
         for fuel, names in METERS.items():
             for table in [sums[name] for name in names if name in sums and sums[name]["measured"].sum() > 0][:1]:
-                errors[fuel] = float(
-                    np.linalg.norm(table["measured"] - table["simulated"]) / np.linalg.norm(table["measured"])
-                )
+                errors[fuel] = _relative_error(table)
         return errors
+
+
+def _by_week(measured: pd.Series, simulated: pd.Series) -> pd.DataFrame:
+    return paired(measured, simulated).groupby(week_numbers(simulated.index)).sum()
+
+
+def _relative_error(sums: pd.DataFrame) -> float:
+    return float(np.linalg.norm(sums["measured"] - sums["simulated"]) / (np.linalg.norm(sums["measured"]) or 1))

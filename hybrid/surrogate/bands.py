@@ -16,6 +16,13 @@ COVERAGE = 0.9
 LEAST_HOURS = 48
 OUTLIER = 3
 """An error of more standard deviations than this is an event, and does not shape the band."""
+PARTS = ["lighting_kwh", "equipment_kwh", "hvac_kwh"]
+MOST_NOISE = 0.02
+"""Meters that disagree by more than this share of their readings have a real load between them."""
+MEDIAN_STEP = 0.954
+"""Between two draws of normal noise, in its standard deviations."""
+UNRESOLVED = 0.2
+"""An error with less than this share of the noise's variance cannot be told from none."""
 
 
 @dataclass(frozen=True)
@@ -51,16 +58,31 @@ def modelled_part(energy: pd.DataFrame, target: str) -> pd.Series:
     return rest_of_electricity(energy) if target == "electricity" else energy["gas_kwh"]
 
 
-def measure_band(true: pd.Series, near: pd.DataFrame, far: pd.DataFrame, target: str) -> Band | None:
-    """`true` is NaN where there is no held-out reading. `near` is predicted with the drift, and `far` without."""
+def measure_band(readings: pd.DataFrame, near: pd.DataFrame, far: pd.DataFrame, target: str) -> Band | None:
+    """`readings` are NaN where none is held out. `near` is predicted with the drift, and `far` without."""
+    true = readings[f"{target}_kwh"]
+    noise = _meter_noise(readings, near) if target == "electricity" else np.zeros(len(true))
 
     def weights(energy: pd.DataFrame) -> dict[str, list[float]]:
         errors, terms = (true - energy[f"{target}_kwh"]).to_numpy(), _terms(energy, target)
         known, on = true.notna().to_numpy(), energy["hvac_in_use"].to_numpy() > 0
         rows = (own if (own := known & (on == running)).sum() >= LEAST_HOURS else known for running in (False, True))
-        return {state: _fit(errors[own], terms[own]) for state, own in zip(STATES, rows, strict=True)}
+        return {state: _fit(errors[own], terms[own], noise[own]) for state, own in zip(STATES, rows, strict=True)}
 
     return Band(weights(near), weights(far)) if true.count() >= LEAST_HOURS else None
+
+
+def _meter_noise(readings: pd.DataFrame, predicted: pd.DataFrame) -> np.ndarray:
+    """The variance that the meters add to each hour's error. The band is of the energy, so it leaves that out.
+
+    It shows where a main meter and its sub-meters disagree in a way that changes from one hour to the next.
+    """
+    errors = readings[["electricity_kwh", *PARTS]] - predicted[["electricity_kwh", *PARTS]]
+    squares = predicted[["electricity_kwh", *PARTS]] ** 2
+    apart = errors["electricity_kwh"] - errors[PARTS].sum(axis=1, skipna=False)
+    steps = (apart / np.sqrt(squares.sum(axis=1))).diff().dropna()
+    share = steps.abs().median() / MEDIAN_STEP if len(steps) >= LEAST_HOURS else 0
+    return (share**2 * squares.drop(columns="hvac_kwh").sum(axis=1) * (share <= MOST_NOISE)).to_numpy()
 
 
 def _terms(energy: pd.DataFrame, target: str) -> np.ndarray:
@@ -69,13 +91,14 @@ def _terms(energy: pd.DataFrame, target: str) -> np.ndarray:
     return np.column_stack([np.ones(len(kwh)), kwh, kwh**2, energy[f"{target}_kwh"] ** 2])
 
 
-def _fit(errors: np.ndarray, terms: np.ndarray) -> list[float]:
-    """The variance by reweighted least squares, scaled so that the band holds its share of these errors."""
+def _fit(errors: np.ndarray, terms: np.ndarray, noise: np.ndarray) -> list[float]:
+    """The variance beside the noise, by reweighted least squares, scaled so that both hold their share of errors."""
     from scipy.optimize import nnls
 
-    floor = np.array([1e-4 * (errors**2).mean() + 1e-12, 0, 0, 0])
-    weights = 1e4 * floor
+    floor = np.array([1e-4 * (errors**2).mean() + 1e-12, 0, 0, UNRESOLVED * noise.sum() / (terms[:, -1].sum() or 1)])
+    weights = floor + np.array([(errors**2).mean(), 0, 0, 0])
     for _ in range(8):
-        variance = terms @ weights
-        weights = floor + nnls(terms / variance[:, None], np.minimum(errors**2 / variance, OUTLIER**2))[0]
-    return (weights * np.quantile(errors**2 / (terms @ weights), COVERAGE)).tolist()
+        variance = terms @ weights + noise
+        squares = np.minimum(errors**2, OUTLIER**2 * variance) - noise - terms @ floor
+        weights = floor + nnls(terms / variance[:, None], squares / variance)[0]
+    return (weights * np.quantile(errors**2 / (terms @ weights + noise), COVERAGE)).tolist()

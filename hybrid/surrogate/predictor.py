@@ -1,25 +1,28 @@
 """The trained predictor, and its stored form: plain arrays and JSON.
 
 Lighting and equipment are known exactly. Each other part of the energy is the model's response, learnt
-from simulated hours, brought to the meters by a ratio, a learnt gap and the drift of nearby days.
+from simulated hours and mended hour by hour, then brought to the meters by a ratio, a learnt gap and the drift of
+nearby days.
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from hybrid.drivers import rest_of_electricity
 from hybrid.errors import InputError
+from hybrid.surrogate.detail import Detail, detail_of
 from hybrid.surrogate.features import features
 from hybrid.surrogate.svr import Svr
 from hybrid.surrogate.trees import Trees
 from hybrid.surrogate.tuning import total
 
-FORMAT = 2
+FORMAT = 3
 PARTS = ("hvac", "other", "gas")
 """`other` is the electricity that is not lighting, equipment or HVAC."""
 STATES = ("off", "on")
@@ -55,6 +58,7 @@ class Predictor:
     """The lowest and highest value of each driver in training."""
     drift: dict[str, pd.Series] = field(default_factory=dict)
     """For each metered part, a correction by hour of the study's period."""
+    detail: Detail = field(default_factory=dict)
 
     def predict(self, hours: pd.DataFrame) -> pd.DataFrame:
         """Hourly energy from consecutive hours of operation and conditions."""
@@ -91,18 +95,20 @@ class Predictor:
 
     def part(self, part: str, x: pd.DataFrame, *, corrected: bool, given: pd.Series | None = None) -> pd.Series:
         """One of `PARTS`: as the model has it, or as the meters would."""
-        kwh = np.zeros(len(x))
+        kwh = (self.response(part, x) + detail_of(self.detail, part, x) if given is None else given.to_numpy()).clip(0)
         for state, rows in plant_states(x).items():
-            key, values = f"{part}.{state}", x[rows].to_numpy()
-            response = (
-                total(self.models[f"{key}.response"], values) if given is None else given[rows].to_numpy()
-            ).clip(min=0)
+            key = f"{part}.{state}"
             if corrected and key in self.ratios:
-                response *= knot_weights(x[rows]) @ self.ratios[key]
-                response += total(self.models[f"{key}.gap"], values)
-            kwh[rows] = response
+                kwh[rows] *= knot_weights(x[rows]) @ self.ratios[key]
+                kwh[rows] += total(self.models[f"{key}.gap"], x[rows].to_numpy())
         # Sub-meters that overlap, or assumed loads that are too high, make the remainder negative.
         return pd.Series(kwh if part == "other" else kwh.clip(min=0), x.index)
+
+    def response(self, part: str, x: pd.DataFrame) -> np.ndarray:
+        kwh = np.zeros(len(x))
+        for state, rows in plant_states(x).items():
+            kwh[rows] = total(self.models[f"{part}.{state}.response"], x[rows].to_numpy())
+        return kwh
 
     def predict_from_history(self, hours: pd.DataFrame) -> pd.Series | None:
         """Electricity from an SVR that saw the readings alone; None if electricity is not metered."""
@@ -113,16 +119,18 @@ class Predictor:
     def save(self, path: Path) -> None:
         """Write `path`.json and `path`.npz."""
         head = {"format": FORMAT, "models": list(self.models), "ratios": self.ratios, "ranges": self.ranges}
-        head["drift"] = {part: kwh.index[0].isoformat() for part, kwh in self.drift.items()}
+        arrays = dict[str, Any]()
+        for kind, tables in (("drift", self.drift), ("detail", self.detail)):
+            head[kind] = {name: table.index[0].isoformat() for name, table in tables.items()}
+            arrays |= {f"{name}.{kind}": table.to_numpy() for name, table in tables.items()}
         path.with_suffix(".json").write_text(json.dumps(head, indent=1), encoding="utf-8")
-        arrays = {f"{part}.drift": kwh.to_numpy() for part, kwh in self.drift.items()}
         for key, models in self.models.items():
             arrays |= {f"{key}.{each.name}": getattr(model, each.name) for model in models for each in fields(model)}
         np.savez_compressed(path.with_suffix(".npz"), allow_pickle=False, **arrays)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        """Format 1 is format 2 without trees and drift."""
+        """Format 2 has no detail, and format 1 no trees or drift either."""
         head = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
         if head["format"] not in range(1, FORMAT + 1):
             raise InputError(f"{path}: format {head['format']} is not one that this release reads. Upgrade hybrid.")
@@ -135,8 +143,13 @@ class Predictor:
                 ]
                 for key in head["models"]
             }
-            drift = {
-                part: pd.Series(kwh := arrays[f"{part}.drift"], pd.date_range(start, periods=len(kwh), freq="h"))
-                for part, start in head.get("drift", {}).items()
-            }
-        return cls(models, head["ratios"], head["ranges"], drift)
+
+            def hourly(kind: str, table: Callable[..., Any]) -> dict[str, Any]:
+                return {
+                    name: table(values := arrays[f"{name}.{kind}"], pd.date_range(start, periods=len(values), freq="h"))
+                    for name, start in head.get(kind, {}).items()
+                }
+
+            return cls(
+                models, head["ratios"], head["ranges"], hourly("drift", pd.Series), hourly("detail", pd.DataFrame)
+            )

@@ -33,6 +33,8 @@ class Training:
     searches: dict[str, Search]
     gas_response_error: float = 0
     bands: dict[str, Band] = field(default_factory=dict)
+    hourly_response_errors: dict[str, float] = field(default_factory=dict)
+    """By fuel, the same two errors for single hours in place of days."""
 
 
 def train(
@@ -47,37 +49,36 @@ def train(
     trainer = Trainer(
         dataset, settings, tuning_runs, lambda: progress("Training", next(steps), count_of_steps), recovered
     )
-    trial = trainer.corrected(trainer.responses(~held_out & ~unseen), ~held_out)
-
     rows, x = dataset[held_out], trainer.x[held_out]
     simulated = rows["run"].isin([*left_out, CALIBRATED_RUN])
-    response = trial.energy(rows[simulated], x[simulated], corrected=False)
+    response = trainer.responses(~held_out & ~unseen).energy(rows[simulated], x[simulated], corrected=False)
+    daily, hourly = (
+        {f"{target}_kwh": _response_error(rows[simulated], response, target, step) for target in BANDED}
+        for step in "Dh"
+    )
+
+    # A scenario has the weather of the runs, so readings are predicted after all runs have been seen.
+    everything = pd.Series(True, dataset.index)
+    responses = trainer.detailed(trainer.responses(everything))
+    trial = trainer.corrected(responses, ~held_out)
     # A bill spread over its hours is no hourly reading, so it validates nothing.
-    metered = rows["run"] == METERED_RUN
-    usual = trial.predict(trainer.usual)
-    predicted = usual.loc[rows["timestamp"][metered]].set_axis(rows.index[metered])
+    metered = rows[rows["run"] == METERED_RUN]
+    near, far = (each.predict(trainer.usual) for each in (trial, replace(trial, drift={})))
     validation = {
         "combinations": _errors(dataset[held_out & unseen], response),
-        "readings": _errors(rows[metered], predicted),
+        "readings": _errors(metered, near.loc[metered["timestamp"]].set_axis(metered.index)),
     }
     if history := trainer.history(~held_out):
-        alone = total(history[HISTORY], x.loc[predicted.index].to_numpy())
-        validation["history_only"] = _errors(rows, pd.DataFrame({"electricity_kwh": alone}, predicted.index))
-    electricity, gas = (_response_error(rows[simulated], response, target) for target in BANDED)
+        alone = total(history[HISTORY], x.loc[metered.index].to_numpy())
+        validation["history_only"] = _errors(metered, pd.DataFrame({"electricity_kwh": alone}, metered.index))
+    true = metered[~metered["filled"]].set_index("timestamp").reindex(near.index)
+    bands = {target: band for target in BANDED if (band := measure_band(true, near, far, target))}
 
-    everything = pd.Series(True, dataset.index)
-    responses = trainer.responses(everything)
-    # Scenarios have the weather of the runs. So the bands are of a predictor that has seen all but the readings.
-    bands = _bands(trainer.corrected(responses, ~held_out), trainer.usual, rows[metered].set_index("timestamp"))
     predictor = trainer.corrected(responses, everything)
     predictor.models.update(trainer.history(everything))
-    return Training(predictor, validation, left_out, electricity, trainer.searches, gas, bands)
-
-
-def _bands(predictor: Predictor, usual: pd.DataFrame, held_out: pd.DataFrame) -> dict[str, Band]:
-    near, far = (each.predict(usual) for each in (predictor, replace(predictor, drift={})))
-    true = held_out[~held_out["filled"]].reindex(usual.index)
-    return {target: band for target in BANDED if (band := measure_band(true[f"{target}_kwh"], near, far, target))}
+    return Training(
+        predictor, validation, left_out, daily["electricity_kwh"], trainer.searches, daily["gas_kwh"], bands, hourly
+    )
 
 
 def _split_runs(runs: list[str], seed: int) -> tuple[list[str], list[str]]:
@@ -101,11 +102,11 @@ def _errors(true: pd.DataFrame, predicted: pd.DataFrame) -> dict[str, Errors]:
     return {target: each for target, each in found.items() if each}
 
 
-def _response_error(true: pd.DataFrame, predicted: pd.DataFrame, target: str) -> float:
-    """The error in each day's change from the calibrated run, relative to the size of those changes."""
+def _response_error(true: pd.DataFrame, predicted: pd.DataFrame, target: str, step: str) -> float:
+    """The error in each day's or hour's change from the calibrated run, relative to the size of those changes."""
 
     def change(energy: pd.DataFrame) -> pd.DataFrame:
-        table = modelled_part(energy, target).groupby([true["timestamp"].dt.floor("D"), true["run"]]).sum().unstack()
+        table = modelled_part(energy, target).groupby([true["timestamp"].dt.floor(step), true["run"]]).sum().unstack()
         return table.sub(table.pop(CALIBRATED_RUN), axis=0)
 
     simulated = change(true)

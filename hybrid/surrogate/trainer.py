@@ -1,14 +1,16 @@
 """A predictor from some rows of the dataset: first its responses, then what brings them to the meters."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
-from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL
+from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL, WARMED
 from hybrid.drivers import DRIVERS, rest_of_electricity
 from hybrid.held_out import TUNING
 from hybrid.study import TrainingSettings
+from hybrid.surrogate.detail import detail_of, fit_detail
 from hybrid.surrogate.drift import fit_drift
 from hybrid.surrogate.features import LEVEL_GROUPS, features
 from hybrid.surrogate.predictor import HISTORY, STATES, Predictor, knot_weights, parts_of, plant_states
@@ -51,9 +53,21 @@ class Trainer:
             self.step_done()
         return predictor
 
+    def detailed(self, responses: Predictor) -> Predictor:
+        """With what these responses miss in each hour of the runs that have the study's own weather."""
+        data = self.dataset[~self.real & ~self.dataset["run"].str.startswith(WARMED)]
+        runs, x = data.groupby("run", sort=False).groups.values(), self.x.loc[data.index]
+        errors = {
+            part: (kwh - responses.response(part, x)).to_numpy().reshape(len(runs), -1).T
+            for part, kwh in parts_of(data).items()
+        }
+        self.step_done()
+        return replace(responses, detail=fit_detail([x.loc[rows] for rows in runs], errors, self.usual.index))
+
     def corrected(self, responses: Predictor, rows: pd.Series) -> Predictor:
         """With the ratios, gaps and drift of the real ones of these rows."""
-        data, predictor = self.dataset[self.real & rows], Predictor(dict(responses.models), {}, responses.ranges)
+        data = self.dataset[self.real & rows]
+        predictor = Predictor(dict(responses.models), {}, responses.ranges, detail=dict(responses.detail))
         # The remainder comes last, as it takes up what is left of HVAC where that is not metered.
         for part in ("hvac", "gas", "other"):
             metered = parts_of(data)[part]
@@ -90,7 +104,12 @@ class Trainer:
             return
         learner = Learner(settings=self.settings, trend=False, ignored=LEVEL_GROUPS)
         x = self.x.loc[y.index]
-        modelled = predictor.part(part, x, corrected=False)
+        by_hour = x.set_axis(self.dataset["timestamp"][y.index])
+        if (detail := detail_of(predictor.detail, part, by_hour)).any():
+            # Some detail is the engine's alone, such as the minute at which a water heater fires.
+            seen = np.cov(detail, y - predictor.response(part, x))[0]
+            predictor.detail[part] = predictor.detail[part] * np.clip(seen[1] / (seen[0] + 1e-12), 0, 1)
+        modelled = predictor.part(part, by_hour, corrected=False).set_axis(y.index)
         prior = RATIO_PRIOR_HOURS * max(y.mean(), modelled.mean(), 1e-9)
         # A ratio to next to nothing is noise; what the limit cuts off is left to the gap.
         limit = 2 * max(1, (y.sum() + prior) / (modelled.sum() + prior))

@@ -200,3 +200,14 @@ def test_hourly_bounds_widen_with_a_change_whose_effects_cancel(finished_study, 
         return (hourly["electricity_high"] - hourly["electricity_low"]).mean()
 
     assert width(lighting=0, equipment=1.6) > 1.02 * width(lighting=1)
+
+
+def test_a_sub_metered_load_is_less_sure_where_typical_days_stand_in_for_it(finished_study):
+    def half_width(day):
+        scenario = hybrid.Scenario(start=day, end=day, scale={"equipment": 0.5})
+        (answer,) = hybrid.answer(finished_study, [scenario])
+        return (answer.interval["electricity_kwh"][1] - answer.change["electricity_kwh"]) / -answer.change["hvac_kwh"]
+
+    read, read_too, gap = map(half_width, ("2018-06-19", "2018-06-20", "2018-06-13"))
+    assert read == pytest.approx(read_too, rel=0.02)
+    assert gap > 1.05 * read

@@ -13,6 +13,11 @@ SPREADS = {
 }
 
 
+def read(energy, true):
+    """With a main meter alone."""
+    return energy.assign(electricity_kwh=true, hvac_kwh=np.nan)
+
+
 def energy_of(rng, scale=1):
     hvac, loads = scale * rng.exponential(20, len(HOURS)), scale * rng.uniform(5, 40, len(HOURS))
     columns = {"hvac_kwh": hvac, "lighting_kwh": loads, "equipment_kwh": loads, "electricity_kwh": hvac + 2 * loads}
@@ -25,7 +30,7 @@ def test_the_band_holds_90_percent_of_quiet_and_of_busy_hours_of_a_busier_buildi
     rng = np.random.default_rng(seed)
     usual, busier = energy_of(rng), energy_of(rng, 1.5)
     true = (usual["electricity_kwh"] + rng.normal(0, SPREADS[spread](usual))).where(HOURS.day < 8)
-    band = measure_band(true, usual, usual, "electricity")
+    band = measure_band(read(usual, true), usual, usual, "electricity")
     held = np.abs(rng.normal(0, SPREADS[spread](busier))) < band.half_width(busier, "electricity", true.notna())
     assert held.groupby(pd.qcut(busier["hvac_kwh"], 3)).mean().tolist() == pytest.approx([0.9] * 3, abs=0.05)
 
@@ -34,12 +39,27 @@ def test_the_band_is_wider_far_from_readings_and_needs_two_days_of_them():
     energy = energy_of(rng := np.random.default_rng(0))
     true = (energy["electricity_kwh"] + rng.normal(0, 1, len(HOURS))).where(HOURS.month < 3)
     drifted = energy.assign(electricity_kwh=energy["electricity_kwh"] + 5)
-    half = measure_band(true, energy, drifted, "electricity").half_width(energy, "electricity", true.notna())
+    half = measure_band(read(energy, true), energy, drifted, "electricity").half_width(
+        energy, "electricity", true.notna()
+    )
     assert (half["2018-01"].mean(), half["2018-07"].mean()) == pytest.approx((1.645, 6.28), rel=0.08)
-    assert measure_band(true.where(HOURS < "2018-01-02"), energy, energy, "electricity") is None
+    assert measure_band(read(energy, true.where(HOURS < "2018-01-02")), energy, energy, "electricity") is None
 
 
 def test_a_meter_that_is_predicted_exactly_has_a_band_of_nothing():
     energy = energy_of(np.random.default_rng(0)).assign(gas_kwh=0.0)
-    band = measure_band(energy["gas_kwh"], energy, energy, "gas")
+    band = measure_band(energy, energy, energy, "gas")
     assert band.half_width(energy, "gas", energy["gas_kwh"].notna()).max() < 1e-5
+
+
+@pytest.mark.parametrize(("noise", "left_out"), [(0.005, True), (0.015, True), (0.05, False)])
+def test_the_band_leaves_out_what_the_meters_disagree_by_unless_that_is_a_real_load(noise, left_out):
+    energy = energy_of(rng := np.random.default_rng(1))
+    miss = rng.normal(0, 0.8, len(HOURS))
+    true = energy.assign(hvac_kwh=energy["hvac_kwh"] + miss, electricity_kwh=energy["electricity_kwh"] + miss)
+    readings = true.filter(like="_kwh") * rng.normal(1, noise, (len(HOURS), 4))
+    predicted = energy.assign(**readings[["lighting_kwh", "equipment_kwh"]])
+    predicted["electricity_kwh"] = predicted[["lighting_kwh", "equipment_kwh", "hvac_kwh"]].sum(axis=1)
+    band = measure_band(readings, predicted, predicted, "electricity")
+    half = band.half_width(energy, "electricity", readings["hvac_kwh"].notna())
+    assert (np.abs(miss) < half).mean() == pytest.approx(0.9 if left_out else 1, abs=0.03)

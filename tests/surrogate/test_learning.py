@@ -9,6 +9,7 @@ from sklearn.svm import LinearSVR
 
 from hybrid.held_out import HELD_OUT
 from hybrid.surrogate.drift import fit_drift
+from hybrid.surrogate.features import features
 from hybrid.surrogate.stage import _split_runs, train
 from hybrid.surrogate.svr import fit_svr
 from hybrid.surrogate.trainer import Trainer
@@ -90,3 +91,10 @@ def test_the_swarm_beats_the_untuned_settings_and_validation_chooses_the_learner
     assert search.costs == sorted(search.costs, reverse=True)
     assert search.costs[-1] < search.untuned_cost
     assert search.learner_costs[search.learner] <= min(search.learner_costs.values()) / 0.9
+
+
+def test_uncorrected_usual_operation_is_the_calibrated_run_far_more_closely_than_the_responses_have_it(outcome):
+    hours, predictor = outcome.calibration.operation.join(outcome.calibration.conditions), outcome.training.predictor
+    x, simulated = features(hours), outcome.calibration.after["hvac_kwh"]
+    mended, alone = predictor.part("hvac", x, corrected=False), predictor.response("hvac", x)
+    assert (mended - simulated).abs().mean() < 0.6 * (alone - simulated).abs().mean()
