@@ -6,6 +6,7 @@ from itertools import count
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL, WARMED
 from hybrid.augmentation.quick import PREFIX as QUICK
@@ -41,10 +42,16 @@ def train(
     dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress = silent, recovered: Sequence[str] = ()
 ) -> Training:
     """`recovered` are the columns of loads that calibration took from the main meter."""
+    # The fits run side by side, each on one core. So results are also the same on any number of cores.
+    with threadpool_limits(1):
+        return _train(dataset, settings, progress, recovered)
+
+
+def _train(dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress, recovered: Sequence[str]) -> Training:
     real = dataset["source"] == REAL
     left_out, tuning_runs = _split_runs(dataset["run"][~real].unique().tolist(), settings.seed)
     held_out, unseen = dataset["fold"] == HELD_OUT, dataset["run"].isin(left_out)
-    steps, count_of_steps = count(1), 2 * len(PARTS) + 3
+    steps, count_of_steps = count(1), 4 * len(PARTS) + 3
     progress("Training", 0, count_of_steps)
     trainer = Trainer(
         dataset, settings, tuning_runs, lambda: progress("Training", next(steps), count_of_steps), recovered
@@ -77,7 +84,14 @@ def train(
     predictor = trainer.corrected(responses, everything)
     predictor.models.update(trainer.history(everything))
     return Training(
-        predictor, validation, left_out, daily["electricity_kwh"], trainer.searches, daily["gas_kwh"], bands, hourly
+        predictor,
+        validation,
+        left_out,
+        daily["electricity_kwh"],
+        dict(sorted(trainer.searches.items())),
+        daily["gas_kwh"],
+        bands,
+        hourly,
     )
 
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 NEWTON_STEPS = 12
-BLOCK_ROWS = 8192
+BLOCK_ROWS = 4096
 """The kernel is worked out for this many rows at a time, so memory does not grow with the study."""
 PREDICTED_ROWS = 512
 """Few enough for their kernel to stay in the processor's cache."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import Lock
 from unittest.mock import patch
 
 import numpy as np
 
 OPTIONS = {"w": 0.6, "c1": 1.4, "c2": 1.6}
+_ONE_AT_A_TIME = Lock()
 
 
 def minimise(
@@ -41,10 +43,10 @@ def minimise(
 def _contained(seed: int) -> Iterator[None]:
     """On import and on use, pyswarms replaces all logging handlers and opens ./report.log, both through
     `dictConfig`. It also draws from NumPy's global generator."""
-    state = np.random.get_state()
-    np.random.seed(seed)
-    try:
-        with patch("logging.config.dictConfig"):
+    with _ONE_AT_A_TIME, patch("logging.config.dictConfig"):
+        state = np.random.get_state()
+        np.random.seed(seed)
+        try:
             yield
-    finally:
-        np.random.set_state(state)
+        finally:
+            np.random.set_state(state)

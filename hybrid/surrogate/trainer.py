@@ -1,10 +1,14 @@
 """A predictor from some rows of the dataset: first its responses, then what brings them to the meters."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 
 from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL, WARMED
 from hybrid.drivers import DRIVERS, rest_of_electricity
@@ -13,11 +17,13 @@ from hybrid.study import TrainingSettings
 from hybrid.surrogate.detail import detail_of, fit_detail
 from hybrid.surrogate.drift import fit_drift
 from hybrid.surrogate.features import LEVEL_GROUPS, features
-from hybrid.surrogate.predictor import HISTORY, STATES, Predictor, knot_weights, parts_of, plant_states
+from hybrid.surrogate.predictor import HISTORY, PARTS, STATES, Predictor, knot_weights, parts_of, plant_states
 from hybrid.surrogate.svr import Svr
 from hybrid.surrogate.trees import Trees
 from hybrid.surrogate.tuning import Learner, Search
 
+MOST_THREADS = 4
+"""Each holds a few hundred megabytes."""
 RATIO_PRIOR_HOURS = 12
 """A ratio starts at 1 with the weight of this many average hours, so unseen weather keeps the model's value."""
 
@@ -47,11 +53,19 @@ class Trainer:
         """From the simulated ones of these rows."""
         data = self.dataset
         ranges = {name: [data[name].min(), data[name].max()] for name in data.filter([*DRIVERS.values(), "warming_k"])}
-        predictor = Predictor({}, {}, ranges)
-        for part, kwh in parts_of(data).items():
-            self._fit_response(predictor, part, kwh[rows & ~self.real])
-            self.step_done()
-        return predictor
+        states = {state: own for state, each in plant_states(self.x).items() if (own := each & rows & ~self.real).any()}
+        targets = {(part, state): kwh[own] for part, kwh in parts_of(data).items() for state, own in states.items()}
+        learn, fitted = partial(self._learn, learner=Learner(settings=self.settings, trend=True)), {}
+        pool = ThreadPoolExecutor(min(cpu_count(), MOST_THREADS))
+        try:
+            fits = {key: pool.submit(learn, "{}.{}.response".format(*key), y=y) for key, y in targets.items()}
+            for part, state in product(PARTS, STATES):
+                # A plant that never stops, or never runs, borrows the other state's model.
+                fitted[f"{part}.{state}.response"] = fits[part, state if state in states else min(states)].result()
+                self.step_done()
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return Predictor(fitted, {}, ranges)
 
     def detailed(self, responses: Predictor) -> Predictor:
         """With what these responses miss in each hour of the runs that have the study's own weather."""
@@ -84,18 +98,6 @@ class Trainer:
         """The SVR of the readings alone, if electricity has any."""
         kwh = self.dataset["electricity_kwh"][rows & (self.dataset["run"] == METERED_RUN)].dropna()
         return {HISTORY: self._learn(HISTORY, Learner(settings=self.settings, trend=False), kwh)} if len(kwh) else {}
-
-    def _fit_response(self, predictor: Predictor, part: str, y: pd.Series) -> None:
-        learner = Learner(settings=self.settings, trend=True)
-        states = plant_states(self.x.loc[y.index])
-        fitted = {
-            state: self._learn(f"{part}.{state}.response", learner, y[rows])
-            for state, rows in states.items()
-            if rows.any()
-        }
-        for state in STATES:
-            # A plant that never stops, or never runs, borrows the other state's model.
-            predictor.models[f"{part}.{state}.response"] = fitted.get(state, next(iter(fitted.values())))
 
     def _fit_gap(self, predictor: Predictor, part: str, y: pd.Series) -> None:
         """The ratio carries a scenario's effect over to the meters. The gap is blind to the drivers' levels,

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from hybrid.study import TrainingSettings
 from hybrid.surrogate.features import GROUPS, group_numbers
@@ -79,10 +78,7 @@ class Learner:
             return error([self.svr(x_fit, y_fit, position.tolist(), SEARCH_LANDMARKS)])
 
         settings = self.settings
-        with threadpool_limits(1):  # More threads gain little on such small fits, and lose much on a busy machine.
-            best, costs = minimise(
-                cost, BOUNDS, START, **settings.model_dump(include={"seed", "particles", "iterations"})
-            )
+        best, costs = minimise(cost, BOUNDS, START, **settings.model_dump(include={"seed", "particles", "iterations"}))
         search = Search(best.tolist(), cost(START), costs)
         if not self.trend or settings.learner != "auto":
             return replace(search, learner=settings.learner) if self.trend else search
