@@ -10,7 +10,7 @@ from hybrid.events import Note, Progress, silent
 from hybrid.inputs.buildings import SIMULATED, Buildings
 from hybrid.inputs.studies import StudyResults
 from hybrid.profiles.inference import likely_patterns
-from hybrid.profiles.loads import Load, by_day, study_loads
+from hybrid.profiles.loads import Load, study_loads
 from hybrid.profiles.means import mean_levels
 from hybrid.profiles.network import CALENDAR, CLUSTERS, FIXED, LEAST_WEEKS, compare_inputs, labels_of
 from hybrid.profiles.patterns import Method, Patterns, find_patterns
@@ -147,19 +147,3 @@ def study_patterns(study: StudyResults, seed: int = 0) -> Patterns | None:
     if study.readings is None or not loads[0].counts or loads[0].days[0].count() < 7:
         return None
     return _patterns(Stack(loads), loads, "day", Method(seed=seed))
-
-
-def day_types(
-    kwh: pd.Series, working: pd.Series, temperature_c: pd.Series | None = None, *, k: int | None = None, seed: int = 0
-) -> pd.Series:
-    """A pattern for each date in `working`: its own if `kwh` has the whole day, else by the calendar and the weather.
-
-    `kwh` and `temperature_c` are by wall-clock hour. Blank the hours that must not be fitted to.
-    """
-    dates = working.index.as_unit("us").rename("date")
-    weather = None if temperature_c is None else by_day(temperature_c).reindex(dates)
-    load = Load(name="", days=by_day(kwh).reindex(dates), working=working.set_axis(dates), temperature_c=weather)
-    stack = Stack([load])
-    if (patterns := _patterns(stack, [load], "day", Method(k=k, seed=seed))) is None:
-        return pd.Series("D1", working.index)
-    return labels_of(stack.days, patterns).fillna(likely_patterns(stack.days, patterns)).set_axis(working.index)

@@ -1,14 +1,12 @@
 """A predictor from some rows of the dataset: first its responses, then what brings them to the meters."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
+from joblib import Parallel, cpu_count, delayed
 
 from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL, WARMED
 from hybrid.drivers import DRIVERS, rest_of_electricity
@@ -54,17 +52,17 @@ class Trainer:
         data = self.dataset
         ranges = {name: [data[name].min(), data[name].max()] for name in data.filter([*DRIVERS.values(), "warming_k"])}
         states = {state: own for state, each in plant_states(self.x).items() if (own := each & rows & ~self.real).any()}
-        targets = {(part, state): kwh[own] for part, kwh in parts_of(data).items() for state, own in states.items()}
-        learn, fitted = partial(self._learn, learner=Learner(settings=self.settings, trend=True)), {}
-        pool = ThreadPoolExecutor(min(cpu_count(), MOST_THREADS))
-        try:
-            fits = {key: pool.submit(learn, "{}.{}.response".format(*key), y=y) for key, y in targets.items()}
-            for part, state in product(PARTS, STATES):
-                # A plant that never stops, or never runs, borrows the other state's model.
-                fitted[f"{part}.{state}.response"] = fits[part, state if state in states else min(states)].result()
+        learner, parts, fitted = Learner(settings=self.settings, trend=True), parts_of(data), {}
+        keys = list(product(PARTS, states))
+        fits = Parallel(min(cpu_count(), MOST_THREADS), prefer="threads", return_as="generator")(
+            delayed(self._learn)(f"{part}.{state}.response", learner, parts[part][states[state]])
+            for part, state in keys
+        )
+        for (part, state), models in zip(keys, fits, strict=True):
+            # A plant that never stops, or never runs, borrows the other state's model.
+            for each in STATES if len(states) == 1 else [state]:
+                fitted[f"{part}.{each}.response"] = models
                 self.step_done()
-        finally:
-            pool.shutdown(cancel_futures=True)
         return Predictor(fitted, {}, ranges)
 
     def detailed(self, responses: Predictor) -> Predictor:

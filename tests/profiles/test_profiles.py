@@ -9,7 +9,6 @@ from hybrid.inputs import references
 from hybrid.portfolio import examples
 from hybrid.portfolio.calls import load_profiles
 from hybrid.profiles import network
-from hybrid.profiles.analysis import day_types
 from hybrid.profiles.distance import distances, pairwise
 from hybrid.profiles.loads import by_day, read_loads
 from hybrid.profiles.means import cramers_v
@@ -94,9 +93,8 @@ def test_short_gaps_are_bridged_and_long_ones_get_a_likely_pattern():
 
 def test_day_types_of_unseen_weeks_come_from_the_calendar():
     hourly = office()
-    dates = hourly.index.normalize().unique()
-    labels = day_types(hourly.mask(np.arange(len(hourly)) // 168 % 4 == 3), pd.Series(dates.day_of_week < 5, dates))
-    assert list(labels[21:28]) == ["D3"] * 5 + ["D2", "D1"]
+    labels = load_profiles(hourly.mask(np.arange(len(hourly)) // 168 % 4 == 3), network=False).calendar["day"]
+    assert list(labels.iloc[21:28]) == ["D3"] * 5 + ["D2", "D1"]
 
 
 def test_held_out_loads_do_not_reach_the_network():
