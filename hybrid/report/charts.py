@@ -113,4 +113,4 @@ def scenario(answer: Answer) -> Figure:
         for name, kwh, *style in lines
         if kwh is not None
     ]
-    return figure(traces, f"Electricity, kWh a {'week' if days > 1 else 'day'}", height=190)
+    return figure(traces, f"kWh a {'week' if days > 1 else 'day'}", height=190)
