@@ -42,7 +42,7 @@ class Numbers:
         text = _squeezed(column).str.lower().replace(SWITCHES).mask(column.str.lower().isin(MISSING))
         point, group = map(re.escape, (self._mark, "," if self._mark == "." else "."))
         number = rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:{group}\d{{3}})+)(?:{point}\d*)?|{point}\d+)(?:e[+-]?\d{{1,2}})?%?"
-        if (wrong := text.notna() & ~text.str.fullmatch(number)).any():
+        if (wrong := text.notna() & ~(text.str.fullmatch(number) & text.str.isascii())).any():
             raise self.table.error(column, wrong, "is not a number. Correct it, or leave the cell empty.")
         digits = text.str.replace(group[-1], "").str.replace(",", ".").str.rstrip("%").str.lstrip("+")
         return _floats(digits) / np.where(text.str.endswith("%"), 100, 1)

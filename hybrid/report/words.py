@@ -68,7 +68,8 @@ def verdict(calibration: Check) -> str:
         for name, meter in calibration.meters.items()
     }
     misses = listed(f"{NAMES[name]} ({listed(resolutions)})" for name, resolutions in failed.items() if resolutions)
-    return f"{model} does not meet ASHRAE Guideline 14 for {misses}."
+    met = [NAMES[name] for name, meter in calibration.meters.items() if meter.checks and not failed[name]]
+    return f"{model} does not meet ASHRAE Guideline 14 for {misses}." + (f" It does for {listed(met)}." if met else "")
 
 
 def effect(answer: Answer) -> str:

@@ -11,6 +11,8 @@ from functools import lru_cache
 import numpy as np
 
 NEWTON_STEPS = 12
+ROUNDING = 1e-14
+"""Of the Hessian's largest eigenvalue. With a smaller penalty, rounding decides the steps of a large, smooth fit."""
 BLOCK_ROWS = 4096
 """The kernel is worked out for this many rows at a time, so memory does not grow with the study."""
 PREDICTED_ROWS = 512
@@ -65,7 +67,8 @@ def fit_svr(
 
     penalty = np.eye(count + z.shape[1])
     penalty[:count, :count] = _design(chosen, chosen)[:, :count] + 1e-7 * np.eye(count)
-    weights = _minimise(block, target, penalty / (2 * c), epsilon)
+    penalty = penalty / (2 * c) + ROUNDING * len(z) * count * np.eye(len(penalty))
+    weights = _minimise(block, target, penalty, epsilon)
     return Svr(centre, scale, chosen, weights * unit, np.asarray(offset))
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from hybrid.errors import InputError
+from hybrid.inputs.columns import Columns
 from hybrid.inputs.numbers import Numbers
 from hybrid.inputs.table import read_plain_table
 
@@ -68,3 +69,9 @@ def test_what_is_no_table_is_refused(tmp_path, text, cause):
     (path := tmp_path / "table.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_plain_table(path)
+
+
+def test_digits_of_another_script_are_refused_by_line(tmp_path):
+    (path := tmp_path / "t.csv").write_text("id,area\na,12\nb,\uff14\uff18\nc,\n", encoding="utf-8")
+    with pytest.raises(InputError, match=r"line 3, column area.*number"):
+        Columns.read(path).numbers("area")

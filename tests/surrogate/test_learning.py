@@ -98,3 +98,10 @@ def test_uncorrected_usual_operation_is_the_calibrated_run_far_more_closely_than
     x, simulated = features(hours), outcome.calibration.after["hvac_kwh"]
     mended, alone = predictor.part("hvac", x, corrected=False), predictor.response("hvac", x)
     assert (mended - simulated).abs().mean() < 0.6 * (alone - simulated).abs().mean()
+
+
+def test_a_large_smooth_fit_with_next_to_no_penalty_is_not_left_to_rounding():
+    x = np.random.default_rng(0).normal(size=(40_000, 6))
+    y = x[:, 0] + x[:, 1] * x[:, 2]
+    fitted = fit_svr(x, y, c=1e5, epsilon=0.01, reach=np.full(6, 20.0), landmarks=300, trend=False, seed=0)
+    assert np.std(fitted.predict(x) - y) < 0.05
