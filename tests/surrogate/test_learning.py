@@ -100,8 +100,11 @@ def test_uncorrected_usual_operation_is_the_calibrated_run_far_more_closely_than
     assert (mended - simulated).abs().mean() < 0.6 * (alone - simulated).abs().mean()
 
 
-def test_a_large_smooth_fit_with_next_to_no_penalty_is_not_left_to_rounding():
-    x = np.random.default_rng(0).normal(size=(40_000, 6))
-    y = x[:, 0] + x[:, 1] * x[:, 2]
-    fitted = fit_svr(x, y, c=1e5, epsilon=0.01, reach=np.full(6, 20.0), landmarks=300, trend=False, seed=0)
-    assert np.std(fitted.predict(x) - y) < 0.05
+def test_a_large_smooth_fit_does_not_turn_on_the_order_of_its_sums(monkeypatch):
+    x = np.random.default_rng(0).normal(size=(40_000, 8))
+    y, predicted = np.sign(x[:, 0]) + x[:, 7] ** 2, []
+    for rows in (3000, 8000):
+        monkeypatch.setattr("hybrid.surrogate.svr.BLOCK_ROWS", rows)
+        fitted = fit_svr(x, y, c=1e6, epsilon=0.01, reach=np.full(8, 30.0), landmarks=400, trend=False, seed=0)
+        predicted.append(fitted.predict(x))
+    assert np.std(predicted[0] - predicted[1]) < 0.01
