@@ -148,7 +148,7 @@ def _daily(check: Check, column: str) -> pd.DataFrame:
 def _totals(check: Check, column: str) -> tuple[pd.DataFrame, list[str], str]:
     if column in check.billed:
         table = check.billed[column]
-        return table, list(table.index.strftime("%e %b %Y")), "kWh a bill"
+        return table, list(table.index.strftime("%e %b<br>%Y")), "kWh a bill"
     measured = check.readings[column]
     table = paired(measured, check.simulated[column], "monthly")
     for phase, energy in check.phases.items():
