@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import model_validator
 
+from hybrid.calibration.loads import PARTS
 from hybrid.drivers import rest_of_electricity
 from hybrid.surrogate.drift import REACH_DAYS
 from hybrid.surrogate.predictor import STATES
@@ -16,7 +17,6 @@ COVERAGE = 0.9
 LEAST_HOURS = 48
 OUTLIER = 3
 """An error of more standard deviations than this is an event, and does not shape the band."""
-PARTS = ["lighting_kwh", "equipment_kwh", "hvac_kwh"]
 MOST_NOISE = 0.02
 """Meters that disagree by more than this share of their readings have a real load between them."""
 MEDIAN_STEP = 0.954
@@ -79,7 +79,7 @@ def _meter_noise(readings: pd.DataFrame, predicted: pd.DataFrame) -> np.ndarray:
     """
     errors = readings[["electricity_kwh", *PARTS]] - predicted[["electricity_kwh", *PARTS]]
     squares = predicted[["electricity_kwh", *PARTS]] ** 2
-    apart = errors["electricity_kwh"] - errors[PARTS].sum(axis=1, skipna=False)
+    apart = errors["electricity_kwh"] - errors[list(PARTS)].sum(axis=1, skipna=False)
     steps = (apart / np.sqrt(squares.sum(axis=1))).diff().dropna()
     share = steps.abs().median() / MEDIAN_STEP if len(steps) >= LEAST_HOURS else 0
     return (share**2 * squares.drop(columns="hvac_kwh").sum(axis=1) * (share <= MOST_NOISE)).to_numpy()
