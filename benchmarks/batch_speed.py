@@ -21,8 +21,8 @@ from eppy.runner.run_functions import runIDFs
 from hybrid.building.driven import DrivenModel
 from hybrid.building.model import parse
 from hybrid.building.outputs import end_uses
-from hybrid.drivers import DRIVERS, scaled
 from hybrid.simulation.output import read_output
+from hybrid.study.drivers import DRIVERS, scaled
 from tools.rig import Rig
 
 CORES = os.cpu_count()

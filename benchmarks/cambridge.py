@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import hybrid
-from hybrid.metrics import guideline14
+from hybrid.core.metrics import guideline14
 
 
 def measure(data: Path, work: Path, name: str, building: pd.Series, *, quick: bool) -> dict:

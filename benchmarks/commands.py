@@ -19,7 +19,7 @@ import pandas as pd
 
 from benchmarks.timing import measured
 from hybrid.inputs import references
-from hybrid.inputs.weather import as_it_is, read_epw
+from hybrid.inputs.weather.epw import as_it_is, read_epw
 from hybrid.portfolio import examples
 
 ZONE, WEATHER = "America/New_York", "tmy3:Newark"

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import hybrid
-from hybrid.metrics import fit_of
+from hybrid.core.metrics import fit_of
 
 
 def main(data: Path, study: Path) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from sklearn.svm import SVR
 
-from hybrid.study import TrainingSettings
+from hybrid.study.settings import TrainingSettings
 from hybrid.surrogate.features import features
 from hybrid.surrogate.swarm import minimise
 from hybrid.surrogate.tuning import Learner, total

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import hybrid
-from hybrid.drivers import replaced
-from hybrid.metrics import errors
+from hybrid.core.metrics import errors
+from hybrid.study.drivers import replaced
 from tools.make_example import true_building
 
 

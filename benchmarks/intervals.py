@@ -15,9 +15,9 @@ import pandas as pd
 import hybrid
 from benchmarks.twins import START, study_of
 from hybrid.building.loading import load_any
+from hybrid.building.parameters import PARAMETERS
 from hybrid.building.tuning import TARGETS, largest_factor, tune
-from hybrid.drivers import DRIVERS, scaled
-from hybrid.parameters import PARAMETERS
+from hybrid.study.drivers import DRIVERS, scaled
 from tools.make_example import MODEL
 from tools.rig import Rig
 

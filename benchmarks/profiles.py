@@ -52,11 +52,11 @@ def command(folder: Path, out: Path) -> None:
 def beside_tslearn(folder: Path, python: str) -> None:
     from sklearn.metrics import silhouette_score
 
-    from hybrid.profiles.distance import pairwise
-    from hybrid.profiles.loads import read_loads
-    from hybrid.profiles.medoids import k_medoids, nearest
-    from hybrid.profiles.settings import ProfileSettings
-    from hybrid.profiles.vectors import Stack
+    from hybrid.portfolio.profiles.distance import pairwise
+    from hybrid.portfolio.profiles.loads import read_loads
+    from hybrid.portfolio.profiles.medoids import k_medoids, nearest
+    from hybrid.portfolio.profiles.settings import ProfileSettings
+    from hybrid.portfolio.profiles.vectors import Stack
 
     settings = ProfileSettings(meters=folder / "electricity_2016.csv.gz", unit="kWh", use="electricity")
     vectors = Stack(read_loads(settings, [])[0]).vectors("day").to_numpy()

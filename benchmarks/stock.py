@@ -12,10 +12,10 @@ from unittest import mock
 import pandas as pd
 
 from benchmarks.timing import run
-from hybrid.benchmarking.stock import learners
-from hybrid.inputs.cbecs import PRESETS
-from hybrid.inputs.quantities import intensity_kwh_m2
-from hybrid.portfolio.calls import stock
+from hybrid.api.portfolio import stock
+from hybrid.portfolio.inputs.cbecs import PRESETS
+from hybrid.portfolio.inputs.quantities import intensity_kwh_m2
+from hybrid.portfolio.stock import learners
 
 
 def checks(survey: Path, climate: Path) -> None:

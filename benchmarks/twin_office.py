@@ -16,7 +16,7 @@ import pandas as pd
 
 import hybrid
 from benchmarks.twins import compare, label_simulated
-from hybrid.drivers import DRIVERS
+from hybrid.study.drivers import DRIVERS
 
 ZONE = "America/Chicago"
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 import hybrid
-from hybrid.drivers import replaced
+from hybrid.core.metrics import errors
 from hybrid.inputs.meters.readings import write_hourly
 from hybrid.inputs.references import Location
-from hybrid.metrics import errors
 from hybrid.results.outcome import Outcome
-from hybrid.study import TrainingSettings
+from hybrid.study.drivers import replaced
+from hybrid.study.settings import TrainingSettings
 from hybrid.surrogate.features import features
 from hybrid.surrogate.tuning import Learner, total
 

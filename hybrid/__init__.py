@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hybrid.errors import HybridError, HybridWarning, InputError, SimulationError
+from hybrid.core.errors import HybridError, HybridWarning, InputError, SimulationError
 
 if TYPE_CHECKING:
-    from hybrid.batches import run_cache, simulate
-    from hybrid.files import meters, weather
-    from hybrid.pipeline import answer, augment, calibrate, check, predict, run, train
-    from hybrid.portfolio.calls import levels, load_profiles, peers, stock
-    from hybrid.scaffold import init
+    from hybrid.api.batch import run_cache, simulate
+    from hybrid.api.files import meters, weather
+    from hybrid.api.new_study import init
+    from hybrid.api.portfolio import levels, load_profiles, peers, stock
+    from hybrid.api.study import answer, augment, calibrate, check, predict, run, train
     from hybrid.scenarios.files import Scenario
 
 __version__ = "0.3.0"
@@ -38,11 +38,11 @@ __all__ = [
     "weather",
 ]
 _MODULES = {
-    "batches": ("run_cache", "simulate"),
-    "files": ("meters", "weather"),
-    "pipeline": ("answer", "augment", "calibrate", "check", "predict", "run", "train"),
-    "portfolio.calls": ("levels", "load_profiles", "peers", "stock"),
-    "scaffold": ("init",),
+    "api.batch": ("run_cache", "simulate"),
+    "api.files": ("meters", "weather"),
+    "api.study": ("answer", "augment", "calibrate", "check", "predict", "run", "train"),
+    "api.portfolio": ("levels", "load_profiles", "peers", "stock"),
+    "api.new_study": ("init",),
     "scenarios.files": ("Scenario",),
 }
 

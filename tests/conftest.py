@@ -12,8 +12,10 @@ ROOT = Path(__file__).parents[1]
 
 @pytest.fixture(scope="session", autouse=True)
 def cache_of_its_own(tmp_path_factory):
+    """HYBRID_TEST_CACHE_DIR keeps the runs from one test run to the next."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("HYBRID_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        folder = os.environ.get("HYBRID_TEST_CACHE_DIR") or tmp_path_factory.mktemp("cache")
+        patch.setenv("HYBRID_CACHE_DIR", str(folder))
         yield
 
 

@@ -12,11 +12,11 @@ import pytest
 from typer.testing import CliRunner
 
 import hybrid
-from hybrid.benchmarking.peers.analysis import PeerSettings
 from hybrid.building.loading import load
 from hybrid.cli import app
 from hybrid.inputs.settings import validated
-from hybrid.study import StudySettings
+from hybrid.portfolio.peers.analysis import PeerSettings
+from hybrid.study.settings import StudySettings
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.stem: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import hybrid
-from hybrid.study import read_study
+from hybrid.study.settings import read_study
 
 ZONE = "America/Chicago"
 

@@ -20,7 +20,7 @@ from hybrid.building.model import Model
 from hybrid.inputs import references
 from hybrid.inputs.calendar import standard_time
 from hybrid.inputs.meters.readings import write_hourly
-from hybrid.inputs.weather import HEADER_LINES, lay_on, read_epw
+from hybrid.inputs.weather.epw import HEADER_LINES, lay_on, read_epw
 from tools.rig import Rig
 
 ROOT = Path(__file__).parents[1]

@@ -15,10 +15,10 @@ from hybrid.building.model import Model
 from hybrid.building.outputs import end_uses
 from hybrid.building.period import set_period
 from hybrid.building.survey import read_survey, survey_text
-from hybrid.errors import SimulationError
+from hybrid.core.errors import SimulationError
 from hybrid.inputs.calendar import WORKING, Calendar, standard_time
 from hybrid.inputs.references import Location, locate
-from hybrid.inputs.weather import lay_on, read_epw
+from hybrid.inputs.weather.epw import lay_on, read_epw
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
 from hybrid.simulation.run import Failure, Job, run

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hybrid.calibration.stage import Calibration
-from hybrid.inputs.meters.layout import ENERGY
+from hybrid.core.columns import ALWAYS
 
 REAL, SIMULATED = "real", "simulated"
 METERED_RUN, BILLED_RUN, CALIBRATED_RUN = "meters", "bills", "calibrated"
@@ -17,7 +17,7 @@ def merge(calibration: Calibration, runs: dict[str, pd.DataFrame]) -> pd.DataFra
     metered_drivers = readings[readings.columns.intersection(operation.columns)]
 
     def real(energy: pd.DataFrame) -> pd.DataFrame:
-        rows = operation.join(energy.reindex(columns=[name for name in ENERGY if name not in operation]))
+        rows = operation.join(energy.reindex(columns=[name for name in ALWAYS if name not in operation]))
         return rows.assign(source=REAL, filled=metered_drivers.isna().any(axis=1))[energy.notna().any(axis=1)]
 
     calibrated = calibration.after.join(operation[["hvac_in_use", "occupancy"]])
@@ -30,5 +30,5 @@ def merge(calibration: Calibration, runs: dict[str, pd.DataFrame]) -> pd.DataFra
             for name, run in {CALIBRATED_RUN: calibrated, **runs}.items()
         ),
     ]
-    columns = ["source", "run", *ENERGY, "hvac_in_use", "occupancy", "filled"]
+    columns = ["source", "run", *ALWAYS, "hvac_in_use", "occupancy", "filled"]
     return pd.concat([part[columns].join(shared).assign(**part.filter(shared.columns)) for part in parts]).reset_index()

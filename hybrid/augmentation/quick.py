@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from hybrid.drivers import DRIVERS
+from hybrid.study.drivers import DRIVERS
 
 RUNS, BLOCK_DAYS = 4, 3
 PREFIX = "changing levels"

@@ -14,15 +14,15 @@ from hybrid.augmentation.typical_day import typical_working_day
 from hybrid.building.driven import DrivenModel
 from hybrid.building.outputs import end_uses
 from hybrid.calibration.stage import Calibration
-from hybrid.drivers import DRIVERS, full_use, scaled
-from hybrid.errors import SimulationError
-from hybrid.events import Note
-from hybrid.inputs.warming import warmed
-from hybrid.inputs.weather import Weather
+from hybrid.core.errors import SimulationError
+from hybrid.core.notes import Note
+from hybrid.inputs.weather.epw import Weather
+from hybrid.inputs.weather.warming import warmed
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.run import Job
-from hybrid.site_data import Site
-from hybrid.study import AugmentationSettings
+from hybrid.study.drivers import DRIVERS, full_use, scaled
+from hybrid.study.settings import AugmentationSettings
+from hybrid.study.site import Site
 
 
 @dataclass(frozen=True)

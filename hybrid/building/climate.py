@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hybrid.building.model import Model
-from hybrid.inputs.weather import standard_pressure_pa
+from hybrid.inputs.weather.epw import standard_pressure_pa
 
 EXTREME = 0.004
 """ASHRAE's design conditions are those exceeded in this share of a year's hours."""

@@ -9,7 +9,7 @@ from typing import Any
 from eppy.bunch_subclass import EpBunch
 
 from hybrid.building.model import Model
-from hybrid.errors import InputError, suggestion
+from hybrid.core.errors import InputError, suggestion
 
 Value = float | str
 FACTOR = re.compile(r"[x*]\s*(\d+(?:\.\d*)?|\.\d+)")

@@ -11,11 +11,11 @@ from hybrid.building.idd import idd_path
 from hybrid.building.loading import load
 from hybrid.building.model import Model
 from hybrid.building.tuning import ELECTRIC_SHARE, UNMETERED_SHARE, heating_share
-from hybrid.errors import InputError
+from hybrid.core.errors import InputError
 from hybrid.inputs.references import example_folder
 from hybrid.inputs.settings import Settings
 from hybrid.inputs.text import read_text
-from hybrid.inputs.weather import Epw
+from hybrid.inputs.weather.epw import Epw
 
 FOLDER = "idf_templates/generated"
 STOREY_M, PERIMETER_M, ASPECT = 3.4, 4.5, 1.5

@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from hybrid.cache import cached_file
+from hybrid.core.cache import cached_file
 from hybrid.engine.installation import BUNDLED, Engine, Version, version_text
 
 REVISION = 1

@@ -8,9 +8,9 @@ from eppy.modeleditor import IDF
 
 from hybrid.building.idd import idd_path
 from hybrid.building.model import Model, parse
+from hybrid.core.errors import InputError
 from hybrid.engine import convert
 from hybrid.engine.installation import BUNDLED, version_in
-from hybrid.errors import InputError
 from hybrid.inputs.references import Location, locate
 from hybrid.inputs.text import read_bytes, read_text
 

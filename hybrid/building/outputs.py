@@ -15,7 +15,7 @@ END_USES = {
     "hvac_kwh": [f"{use}:Electricity" for use in HVAC_USES],
     "gas_kwh": ["NaturalGas:Facility"],
 }
-PARTS = {
+DETAIL_METERS = {
     "cooling_kwh": "Cooling:Electricity",
     "electric_heating_kwh": "Heating:Electricity",
     "fans_kwh": "Fans:Electricity",
@@ -81,7 +81,7 @@ def report_only(model: Model, schedules: Iterable[str] = (), *, detailed: bool =
     _drop_comfort_models(model)
     request_end_uses(model)
     if detailed:
-        for meter in sorted(set(PARTS.values()) - set(END_USES["hvac_kwh"])):
+        for meter in sorted(set(DETAIL_METERS.values()) - set(END_USES["hvac_kwh"])):
             model.add("Output:Meter", Key_Name=meter, Reporting_Frequency="Hourly")
         for name in UNMET.values():
             model.add("Output:Variable", Key_Value="*", Variable_Name=name, Reporting_Frequency="Hourly")
@@ -112,8 +112,8 @@ def end_uses(hourly: pd.DataFrame, hours: pd.DatetimeIndex) -> pd.DataFrame:
 def split_uses(hourly: pd.DataFrame, hours: pd.DatetimeIndex) -> pd.DataFrame:
     """A detailed run's hourly energy, in parts that do not overlap."""
     meters = end_uses(hourly, hours)
-    parts = hourly.reindex(columns=[meter.upper() for meter in PARTS.values()], fill_value=0) / JOULES_PER_KWH
-    parts = parts.set_axis(list(PARTS), axis=1).set_axis(hours).join(meters[["lighting_kwh", "equipment_kwh"]])
+    parts = hourly.reindex(columns=[meter.upper() for meter in DETAIL_METERS.values()], fill_value=0) / JOULES_PER_KWH
+    parts = parts.set_axis(list(DETAIL_METERS), axis=1).set_axis(hours).join(meters[["lighting_kwh", "equipment_kwh"]])
     for meter in ("hvac_kwh", "electricity_kwh", "gas_kwh"):
         *named, other = SPLIT[meter]
         parts[other] = meters[meter] - parts[named].sum(axis=1)

@@ -8,8 +8,8 @@ from eppy.bunch_subclass import EpBunch
 
 from hybrid.building.model import Model
 from hybrid.inputs.calendar import DAY, HOUR, WEEKDAYS
-from hybrid.inputs.spellings import MONTHS
-from hybrid.inputs.weather import Epw
+from hybrid.inputs.tables.spellings import MONTHS
+from hybrid.inputs.weather.epw import Epw
 
 ORDINALS = ("1st", "2nd", "3rd", "4th", "5th")
 

@@ -9,7 +9,7 @@ from eppy.bunch_subclass import EpBunch
 
 from hybrid.building.fields import Field, matches
 from hybrid.building.model import Model
-from hybrid.errors import InputError
+from hybrid.core.errors import InputError
 
 CHILLERS = ("Chiller:Electric:EIR", "Chiller:Electric:ReformulatedEIR")
 PUMPS = ("Pump:VariableSpeed", "HeaderedPumps:VariableSpeed")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from hybrid.errors import InputError
+from hybrid.core.errors import InputError
 from hybrid.inputs.calendar import HOUR, WEEKDAYS
 
 LIMITS_NAME = "hybrid values"

@@ -9,7 +9,7 @@ import numpy as np
 from hybrid.building.fields import FACTOR, Value, change, find
 from hybrid.building.model import Model
 from hybrid.building.tuning import TARGETS, largest_factor, tune
-from hybrid.errors import InputError, suggestion
+from hybrid.core.errors import InputError, suggestion
 
 MOST_RUNS = 100_000
 Sweep = Mapping[str, Sequence[Value]]

@@ -8,7 +8,7 @@ from eppy.bunch_subclass import EpBunch
 
 from hybrid.building.fields import Field, numeric_fields
 from hybrid.building.model import Model
-from hybrid.parameters import BASE_LOADS
+from hybrid.building.parameters import BASE_LOADS
 
 ELECTRIC_SHARE, UNMETERED_SHARE = "hybrid electric heating share", "hybrid unmetered heating share"
 INSULATING_W_MK = 0.1

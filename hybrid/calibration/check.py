@@ -6,21 +6,21 @@ from functools import cached_property
 
 import pandas as pd
 
-from hybrid.billing import spread
 from hybrid.building.outputs import end_uses, end_uses_present, split_uses, unmet_hours
 from hybrid.building.survey import Survey, floor_area_m2, read_survey, survey_text
 from hybrid.calibration.diagnosis import Finding, diagnose
 from hybrid.calibration.verdict import MeterFit, billed, judge
+from hybrid.core.columns import ALWAYS
+from hybrid.core.errors import InputError
+from hybrid.core.notes import Note
 from hybrid.engine.installation import version_text
-from hybrid.errors import InputError
-from hybrid.events import Note
-from hybrid.held_out import week_folds
-from hybrid.inputs.coverage import Coverage, coverage
-from hybrid.inputs.meters.layout import ENERGY
+from hybrid.inputs.meters.coverage import Coverage, coverage
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
-from hybrid.site_data import Site
-from hybrid.study import StudySettings
+from hybrid.study.billing import spread
+from hybrid.study.held_out import week_folds
+from hybrid.study.settings import StudySettings
+from hybrid.study.site import Site
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ def _check_meters(site: Site, run: Output, model_name: str) -> None:
     """EnergyPlus only warns about a meter that a model lacks."""
     present = end_uses_present(run.hourly)
     totals = site.readings.sum().to_dict() | site.bills.groupby("use")["kwh"].sum().to_dict()
-    for name in ENERGY:
+    for name in ALWAYS:
         if name not in present and totals.get(name, 0) > 0:
             raise InputError(
                 f"{model_name}: there are readings of {name}, but the model has no such meter. It has "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from hybrid.inputs.calendar import CLOSURE, OPEN_DAYS, VACATION, WORKING
-from hybrid.study import Span
+from hybrid.study.settings import Span
 
 CLOSED_BELOW = 0.25
 """A working day is a closure if its daytime rise is under this share of the way from a day off's to the usual one."""

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hybrid.calibration.verdict import predicted_meters
-from hybrid.events import Note
+from hybrid.core.notes import Note
 
 CLEARLY_BETTER = 0.15
 """The gain in correlation of hour-to-hour changes that shows a shift, not noise."""

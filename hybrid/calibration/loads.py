@@ -9,18 +9,18 @@ import pandas as pd
 from hybrid.building.outputs import SPLIT
 from hybrid.building.survey import Survey
 from hybrid.calibration.load_shapes import Stretch, load_shape
-from hybrid.errors import InputError
-from hybrid.events import Note
-from hybrid.study import StudySettings
+from hybrid.core.columns import SUB_METERS
+from hybrid.core.errors import InputError
+from hybrid.core.notes import Note
+from hybrid.study.settings import StudySettings
 
 LOADS = ("lighting", "equipment")
-PARTS = ("lighting_kwh", "equipment_kwh", "hvac_kwh")
 LEAST_HOURS = 14 * 24
 
 
 def remainder(readings: pd.DataFrame) -> tuple[pd.Series, list[str]]:
     """The main meter less its sub-meters, and the model's end uses that make that up."""
-    parts = [name for name in PARTS if name in readings]
+    parts = [name for name in SUB_METERS if name in readings]
     metered = {use for name in parts for use in SPLIT[name]}
     uses = [use for use in SPLIT["electricity_kwh"] if use not in metered]
     return readings["electricity_kwh"] - readings[parts].sum(axis=1, skipna=False), uses

@@ -14,11 +14,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hybrid.billing import bill_of
 from hybrid.building.outputs import SPLIT
 from hybrid.calibration.loads import remainder
-from hybrid.held_out import fitting_bills, week_numbers
 from hybrid.inputs.calendar import WORKING
+from hybrid.study.billing import bill_of
+from hybrid.study.held_out import fitting_bills, week_numbers
 
 USES = [*SPLIT["electricity_kwh"], *SPLIT["gas_kwh"]]
 METER_ERROR = 0.01
@@ -32,7 +32,7 @@ SEASON_HOURS = 13 * 168
 
 
 @dataclass(frozen=True)
-class Channel:
+class MeterTerm:
     parts: Callable[[np.ndarray], list[np.ndarray]]
     """From the model's energy by hour and use: residuals whose squares add up to each part's mean square."""
     count: float
@@ -42,7 +42,7 @@ class Channel:
 
 @dataclass(frozen=True)
 class Misfit:
-    channels: list[Channel]
+    terms: list[MeterTerm]
 
     @classmethod
     def of(
@@ -53,21 +53,19 @@ class Misfit:
         recovered: list[str],
         held_out_from: dt.date | None,
     ) -> Self:
-        channels = [_hourly(fitting[name], SPLIT[name], days) for name in ("hvac_kwh", "gas_kwh") if name in fitting]
+        terms = [_hourly(fitting[name], SPLIT[name], days) for name in ("hvac_kwh", "gas_kwh") if name in fitting]
         if "electricity_kwh" in fitting:
             measured, uses = remainder(fitting)
             uses = [use for use in uses if use.removesuffix("_kwh") not in recovered]
-            channels.append(_hourly(measured, uses, days, fitting["electricity_kwh"].mean(), free=bool(recovered)))
+            terms.append(_hourly(measured, uses, days, fitting["electricity_kwh"].mean(), free=bool(recovered)))
         for use, own in bills.groupby("use"):
-            channels.append(_billed(fitting_bills(own, held_out_from), SPLIT[use], fitting.index))
-        return cls([channel for channel in channels if channel])
+            terms.append(_billed(fitting_bills(own, held_out_from), SPLIT[use], fitting.index))
+        return cls([term for term in terms if term])
 
     def cost(self, energy: np.ndarray) -> float:
         """Minus twice the log likelihood, with each part's scatter unknown."""
         return sum(
-            channel.count * np.log(part @ part + channel.floor_kw**2)
-            for channel in self.channels
-            for part in channel.parts(energy)
+            term.count * np.log(part @ part + term.floor_kw**2) for term in self.terms for part in term.parts(energy)
         )
 
     def cost_of_shape(self, energy: np.ndarray) -> float:
@@ -88,14 +86,14 @@ class Misfit:
         `cautious` counts a bill as one observation, and fewer still where each error is like the one before.
         """
         weights = []
-        for channel in self.channels:
-            parts = channel.parts(at)
+        for term in self.terms:
+            parts = term.parts(at)
             for part in parts:
-                count = min(channel.count, len(part)) / _inflation(parts[0]) if cautious else channel.count
-                weights.append(np.sqrt(count / (part @ part + channel.floor_kw**2)))
+                count = min(term.count, len(part)) / _inflation(parts[0]) if cautious else term.count
+                weights.append(np.sqrt(count / (part @ part + term.floor_kw**2)))
 
         def residuals(energy: np.ndarray) -> np.ndarray:
-            parts = (part for channel in self.channels for part in channel.parts(energy))
+            parts = (part for term in self.terms for part in term.parts(energy))
             return np.concatenate([weight * part for weight, part in zip(weights, parts, strict=True)])
 
         return residuals
@@ -130,7 +128,7 @@ def _means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 def _hourly(
     kwh: pd.Series, uses: list[str], days: pd.DataFrame, mean_kw: float | None = None, *, free: bool = False
-) -> Channel | None:
+) -> MeterTerm | None:
     """With `free`, the meter also has loads that take whatever follows the day type and the hour."""
     rows = np.flatnonzero(kwh.notna())
     if not len(rows):
@@ -156,10 +154,10 @@ def _hourly(
         total = total if mean_kw else _in_proportion(measured.mean(), total)
         return [weekly * week_weight, _softened(within_weeks), _softened(hourly), total]
 
-    return Channel(parts, len(rows) / 168, METER_ERROR * max(mean_kw or measured.mean(), 1e-6))
+    return MeterTerm(parts, len(rows) / 168, METER_ERROR * max(mean_kw or measured.mean(), 1e-6))
 
 
-def _billed(bills: pd.DataFrame, uses: list[str], hours: pd.DatetimeIndex) -> Channel | None:
+def _billed(bills: pd.DataFrame, uses: list[str], hours: pd.DatetimeIndex) -> MeterTerm | None:
     if bills.empty:
         return None
     bill, columns = bill_of(hours, bills).to_numpy(), np.isin(USES, uses).astype(float)
@@ -170,4 +168,4 @@ def _billed(bills: pd.DataFrame, uses: list[str], hours: pd.DatetimeIndex) -> Ch
         error = measured - np.bincount(bill[rows], (energy @ columns)[rows], len(bills))
         return [error / unit, _in_proportion(measured.sum(), error.sum(keepdims=True)) / len(rows)]
 
-    return Channel(parts, len(rows) / 168, BILL_ERROR * max(measured.sum() / len(rows), 1e-6))
+    return MeterTerm(parts, len(rows) / 168, BILL_ERROR * max(measured.sum() / len(rows), 1e-6))

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from hybrid.building.driven import DrivenModel
+from hybrid.building.parameters import BASE_LOADS, PARAMETERS
 from hybrid.building.tuning import ELECTRIC_SHARE, TARGETS, UNMETERED_SHARE, heating_share, largest_factor
 from hybrid.calibration.loads import Loads
-from hybrid.errors import InputError
-from hybrid.parameters import BASE_LOADS, PARAMETERS
-from hybrid.site_data import Site
-from hybrid.study import FILE_NAME, ParameterSettings, StudySettings
+from hybrid.core.errors import InputError
+from hybrid.study.settings import FILE_NAME, ParameterSettings, StudySettings
+from hybrid.study.site import Site
 
 Z_90 = 1.645
 UNDETERMINED_ABOVE = 0.7

@@ -1,7 +1,7 @@
 """Bounded Gauss-Newton within a budget of simulations.
 
-One round of parallel finite differences gives a `Tangent`. Each later round simulates the tangent's optimum and a
-shorter step, and mends the tangent with both.
+One round of parallel finite differences gives a `LinearisedModel`. Each later round simulates that model's optimum
+and a shorter step, and updates it with both.
 
 Parameters can offset each other almost exactly: a larger plant with more outdoor air, better burners and weaker fans
 uses the same energy. So those that are least known are fitted first, and the others join them with the next round of
@@ -14,9 +14,9 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
+from hybrid.calibration.linearised import LinearisedModel
 from hybrid.calibration.misfit import Misfit
 from hybrid.calibration.priors import Estimate, Prior
-from hybrid.calibration.tangent import Tangent
 
 T = TypeVar("T")
 # Distances are scores: standard deviations of the prior.
@@ -57,7 +57,7 @@ class Search(Generic[T]):
     def __init__(self, priors: Sequence[Prior], misfit: Misfit, start: Trial[T], simulator: Simulator[T]) -> None:
         self.best, self._priors, self._misfit, self._simulator = start, priors, misfit, simulator
         self._low, self._high = np.array([(each.score(each.low), each.score(each.high)) for each in priors]).T
-        self._tangent = Tangent(priors, start.scores, start.energy)
+        self._tangent = LinearisedModel(priors, start.scores, start.energy)
         self._radius = FIRST_RADIUS
 
     def run(self) -> None:

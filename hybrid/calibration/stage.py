@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from hybrid.building.curves import CurveFit
 from hybrid.building.driven import DrivenModel, Wiring, is_driven
 from hybrid.building.outputs import SPLIT, end_uses
 from hybrid.building.tuning import Edit
@@ -20,14 +21,13 @@ from hybrid.calibration.operation import Source, usual_operation
 from hybrid.calibration.priors import Estimate, choose_priors, fixed_estimate
 from hybrid.calibration.search import Search, Trial
 from hybrid.calibration.trials import LABEL, Run, Trials
-from hybrid.curves import CurveFit
-from hybrid.errors import InputError
-from hybrid.events import Note
+from hybrid.core.errors import InputError
+from hybrid.core.notes import Note
 from hybrid.inputs.calendar import holidays_as_days_off
-from hybrid.inputs.weather import Weather
+from hybrid.inputs.weather.epw import Weather
 from hybrid.simulation.batch import Batch
-from hybrid.site_data import Site
-from hybrid.study import StudySettings
+from hybrid.study.settings import StudySettings
+from hybrid.study.site import Site
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,7 +137,7 @@ def _start(trials: Trials, uses: pd.DataFrame, misfit: Misfit, *, either: bool) 
 
 
 def _fit(trials: Trials, start: Trial[Run], misfit: Misfit) -> tuple[Trial[Run], dict[str, Estimate], dict[str, float]]:
-    if not (trials.priors and misfit.channels and trials.left > 1):
+    if not (trials.priors and misfit.terms and trials.left > 1):
         return start, {prior.name: prior.estimate(0, 1) for prior in trials.priors}, {}
     search = Search(trials.priors, misfit, start, trials)
     with threadpool_limits(1):  # Idle threads would spin on the cores that EnergyPlus needs.

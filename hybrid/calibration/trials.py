@@ -11,10 +11,10 @@ from hybrid.calibration.loads import Loaded, Loads
 from hybrid.calibration.misfit import USES
 from hybrid.calibration.priors import Prior
 from hybrid.calibration.search import Trial
-from hybrid.errors import SimulationError
+from hybrid.core.errors import SimulationError
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
-from hybrid.site_data import Site
+from hybrid.study.site import Site
 
 LABEL = "Calibration"
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hybrid.billing import over_bills
-from hybrid.held_out import HELD_OUT, fitting_bills
-from hybrid.inputs.meters.layout import ENERGY
-from hybrid.metrics import Fit, fit_of, guideline14
+from hybrid.core.columns import ALWAYS
+from hybrid.core.metrics import Fit, fit_of, guideline14
+from hybrid.study.billing import over_bills
+from hybrid.study.held_out import HELD_OUT, fitting_bills
 
-SUB_METERS = ("lighting_kwh", "equipment_kwh")
+LOAD_METERS = ("lighting_kwh", "equipment_kwh")
 REST = "electricity_rest_kwh"
 
 
@@ -37,15 +37,15 @@ class MeterFit:
 
 def comparable(energy: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
     """The metered columns of `energy`, and the electricity that is left without the sub-metered loads."""
-    table = energy[[name for name in ENERGY if name in readings]]
-    loads = [name for name in SUB_METERS if name in readings]
+    table = energy[[name for name in ALWAYS if name in readings]]
+    loads = [name for name in LOAD_METERS if name in readings]
     if loads and "electricity_kwh" in readings:
         table[REST] = table["electricity_kwh"] - table[loads].sum(axis=1, skipna=False)
     return table
 
 
 def is_predicted(name: str, measured: pd.DataFrame) -> bool:
-    return name not in SUB_METERS and not (name == "electricity_kwh" and REST in measured)
+    return name not in LOAD_METERS and not (name == "electricity_kwh" and REST in measured)
 
 
 def predicted_meters(readings: pd.DataFrame, simulated: pd.DataFrame) -> dict[str, tuple[pd.Series, pd.Series]]:
@@ -64,7 +64,7 @@ def billed(
     """For each billed use, a row per bill: its `hours`, mean `dry_bulb_c`, whether it is `held_out`, and its energy
     as `measured`, in each phase, and as `simulated`, which is the last phase."""
     tables = {}
-    loads = [name for name in SUB_METERS if name in readings]
+    loads = [name for name in LOAD_METERS if name in readings]
     models = phases | {"simulated": list(phases.values())[-1]}
     for use, own in bills.groupby("use"):
         facts = own.assign(
@@ -99,7 +99,7 @@ def judge(
         predicted = not calibrated or is_predicted(name, measured)
         held_out = guideline14(metered[folds == HELD_OUT], list(models.values())[-1][name], "hourly")
         if calibrated or name != REST:
-            held = _defined(hourly=None if calibrated and name in SUB_METERS else held_out)
+            held = _defined(hourly=None if calibrated and name in LOAD_METERS else held_out)
             meters[name] = MeterFit(fits["before"], fits.get("after", {}), held, predicted)
     for name, table in bills.items():
         fits = {phase: _defined(monthly=fit_of(table.assign(simulated=table[phase]), "monthly")) for phase in phases}

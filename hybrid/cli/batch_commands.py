@@ -39,7 +39,7 @@ def simulate(
     energyplus: Annotated[Path | None, typer.Option(help="An installation, for models of another version.")] = None,
 ) -> None:
     """Run a batch of models, weather files and sweeps into one table."""
-    from hybrid.batches import parse_sweep, write_table
+    from hybrid.api.batch import parse_sweep, write_table
 
     with reporting() as progress:
         write_table(

@@ -13,7 +13,7 @@ from hybrid.cli import batch_commands, file_commands, portfolio_commands
 from hybrid.cli.batch_commands import Scheduler
 from hybrid.cli.file_commands import Base, Latitude, Longitude, Timezone
 from hybrid.cli.terminal import reporting
-from hybrid.events import Note
+from hybrid.core.notes import Note
 
 if TYPE_CHECKING:
     from hybrid.calibration.check import Check

@@ -88,7 +88,7 @@ def weather(
     decimal: Decimal = None,
 ) -> None:
     """Turn station readings into an EPW, or say how an EPW is read."""
-    from hybrid.inputs.climate import by_month
+    from hybrid.inputs.weather.sources import by_month
 
     station = _given(column, latitude=latitude, longitude=longitude, elevation_m=elevation)
     station |= _given(column, sheet=sheet, clock=clock, stamps=stamps, day_first=day_first, decimal=decimal)

@@ -10,7 +10,7 @@ import typer
 
 from hybrid.cli.file_commands import Sheet, Timezone
 from hybrid.cli.terminal import reporting
-from hybrid.errors import InputError
+from hybrid.core.errors import InputError
 
 app = typer.Typer()
 
@@ -68,7 +68,7 @@ def _hint(message: str, options: set[str]) -> str:
 
 def _run(command: str, arguments: dict[str, Any]) -> None:
     """`arguments` are the command's own, by name."""
-    from hybrid.portfolio import calls
+    from hybrid.api import portfolio as calls
     from hybrid.portfolio.examples import write_example
     from hybrid.report.portfolio_words import findings
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import typer
 
-from hybrid.errors import HybridError, HybridWarning
-from hybrid.events import Progress
+from hybrid.core.errors import HybridError, HybridWarning
+from hybrid.core.progress import Progress
 
 
 @contextmanager

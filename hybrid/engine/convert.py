@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hybrid.cache import cached_file, fingerprint
+from hybrid.core.cache import cached_file, fingerprint
+from hybrid.core.errors import InputError, SimulationError
 from hybrid.engine.installation import BUNDLED, OLDEST, Engine, Version, installations, version_in, version_text
 from hybrid.engine.log import error_lines, read_log, read_output_text
-from hybrid.errors import InputError, SimulationError
 
 TIME_LIMIT_S = 600
 

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import pyenergyplus
 
-from hybrid.cache import cached_file, fingerprint
-from hybrid.errors import InputError
+from hybrid.core.cache import cached_file, fingerprint
+from hybrid.core.errors import InputError
 
 Version = tuple[int, int]
 CHILD = Path(__file__).with_name("child.py")

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, available_timezones
 import holidays
 import pandas as pd
 
-from hybrid.errors import InputError, suggestion
+from hybrid.core.errors import InputError, suggestion
 
 HOUR = pd.Timedelta(hours=1)
 DAY = pd.Timedelta(days=1)

@@ -6,11 +6,11 @@ from typing import Annotated, Literal, Self
 import pandas as pd
 from pydantic import AfterValidator, PositiveFloat, model_validator
 
-from hybrid.errors import InputError, suggestion
-from hybrid.inputs.numbers import Numbers
+from hybrid.core.errors import InputError, suggestion
+from hybrid.core.units import KWH_PER_BTU
 from hybrid.inputs.settings import Settings
-from hybrid.inputs.table import plain_name, read_plain_table
-from hybrid.inputs.units import KWH_PER_BTU
+from hybrid.inputs.tables.numbers import Numbers
+from hybrid.inputs.tables.table import plain_name, read_plain_table
 
 KW_PER_TON = 12_000 * KWH_PER_BTU
 FIELDS = {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pyenergyplus import dataset
 
-from hybrid.errors import InputError, suggestion
+from hybrid.core.errors import InputError, suggestion
 
 Location = str | PathLike[str]
 PREFIXES = ("doe:", "tmy3:")

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from hybrid.errors import InputError, suggestion
+from hybrid.core.errors import InputError, suggestion
 from hybrid.inputs.text import read_text
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from hybrid.errors import InputError
+from hybrid.core.errors import InputError
 
 LIMIT_MB = 500
 

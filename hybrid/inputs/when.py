@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from hybrid.errors import suggestion
+from hybrid.core.errors import suggestion
 from hybrid.inputs.calendar import WEEKDAYS
 from hybrid.inputs.settings import Settings
 

@@ -1,1 +1,1 @@
-"""The Python calls for a portfolio of buildings: their settings, results folders and examples."""
+"""Many buildings at once: load profiles, usage levels, peer groups and the stock model."""

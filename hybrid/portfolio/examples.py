@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hybrid.errors import InputError, file_errors
+from hybrid.core.errors import InputError, file_errors
 
 Files = dict[str, pd.DataFrame]
 TOWNS = {"Aske": 5.0, "Brede": 6.0, "Corve": 7.0, "Dene": 8.0, "Eller": 9.0}

@@ -12,9 +12,9 @@ from hybrid.report.marks import choice_of_k, colour, curve, numbers, plane, poin
 from hybrid.report.portfolio_words import MODELS, beside, input_name, per_area, step, unit_text
 
 if TYPE_CHECKING:
-    from hybrid.benchmarking.levels.analysis import Levels
-    from hybrid.benchmarking.peers.analysis import Peers
-    from hybrid.benchmarking.stock.analysis import Stock
+    from hybrid.portfolio.levels.analysis import Levels
+    from hybrid.portfolio.peers.analysis import Peers
+    from hybrid.portfolio.stock.analysis import Stock
 
 LEVELS = {"light": GREEN, "mid": BLUE, "heavy": ORANGE}
 MOST_BARS = 25

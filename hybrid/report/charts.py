@@ -12,7 +12,7 @@ from hybrid.report.figures import BLUE, GREEN, GREY, INK, MONTHS_AXIS, ORANGE, Y
 from hybrid.report.marks import ranked
 from hybrid.report.words import capital, name_of
 from hybrid.scenarios.answers import Answer
-from hybrid.surrogate.tuning import Search
+from hybrid.surrogate.tuning import SwarmSearch
 
 COLOURS = {"electricity_kwh": BLUE, "gas_kwh": ORANGE}
 MOST_DAYS = 125
@@ -52,7 +52,7 @@ def runs(table: pd.DataFrame, origin: str) -> Figure:
     return chart
 
 
-def convergence(searches: dict[str, Search]) -> Figure | None:
+def convergence(searches: dict[str, SwarmSearch]) -> Figure | None:
     """Each response's error after every iteration of the swarm, over its error with the untuned settings."""
     styles = {"hvac": BLUE, "gas": ORANGE, "other": GREY}
     traces = [

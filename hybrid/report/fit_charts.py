@@ -4,12 +4,12 @@ import pandas as pd
 
 from hybrid.calibration.check import Check
 from hybrid.calibration.verdict import comparable
-from hybrid.held_out import HELD_OUT, week_numbers
+from hybrid.core.metrics import LIMITS, paired
 from hybrid.inputs.calendar import OPEN_DAYS
-from hybrid.metrics import LIMITS, paired
 from hybrid.report.figures import BLUE, GREY, INK, MONTHS_AXIS, ORANGE, Figure, bar, figure, line, times, values
 from hybrid.report.marks import ranked
 from hybrid.report.words import capital, name_of, use_name
+from hybrid.study.held_out import HELD_OUT, week_numbers
 
 
 def monthly(check: Check, column: str, measured_label: str) -> Figure | None:

@@ -1,7 +1,7 @@
 """The report: one HTML file that works offline."""
 
-from hybrid.inputs.climate import by_month
-from hybrid.metrics import LIMITS
+from hybrid.core.metrics import LIMITS
+from hybrid.inputs.weather.sources import by_month
 from hybrid.report import charts, fit_charts
 from hybrid.report.findings import sentence
 from hybrid.report.frame import environment

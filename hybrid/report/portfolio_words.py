@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from hybrid.inputs.quantities import intensity_kwh_m2
-from hybrid.inputs.spellings import MONTHS
+from hybrid.inputs.tables.spellings import MONTHS
+from hybrid.portfolio.inputs.quantities import intensity_kwh_m2
 from hybrid.report.words import listed, number
 
 if TYPE_CHECKING:
-    from hybrid.benchmarking.levels.analysis import Levels
-    from hybrid.benchmarking.peers.analysis import Peers
-    from hybrid.benchmarking.stock.analysis import Stock
-    from hybrid.profiles.analysis import Profiles
-    from hybrid.profiles.patterns import Patterns
+    from hybrid.portfolio.levels.analysis import Levels
+    from hybrid.portfolio.peers.analysis import Peers
+    from hybrid.portfolio.profiles.analysis import Profiles
+    from hybrid.portfolio.profiles.patterns import Patterns
+    from hybrid.portfolio.stock.analysis import Stock
 
 MODELS = {
     "linear": "linear regression",

@@ -11,8 +11,8 @@ from hybrid.report.marks import choice_of_k, colour, curve, plane, points, texts
 from hybrid.report.portfolio_words import step
 
 if TYPE_CHECKING:
-    from hybrid.profiles.analysis import Profiles
-    from hybrid.profiles.patterns import Patterns
+    from hybrid.portfolio.profiles.analysis import Profiles
+    from hybrid.portfolio.profiles.patterns import Patterns
 
 MOST_CALENDARS, MOST_ROWS, MOST_DATES = 6, 300, 731
 

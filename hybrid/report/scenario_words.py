@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from hybrid.building.parameters import PARAMETERS
 from hybrid.inputs.calendar import WEEKDAYS
-from hybrid.parameters import PARAMETERS
 from hybrid.report.words import capital, file_name, listed, name_of, number, setting
 from hybrid.scenarios.files import Scenario
 

@@ -6,9 +6,9 @@ from pathlib import PureWindowsPath
 import pandas as pd
 
 from hybrid.building.outputs import SPLIT
+from hybrid.building.parameters import PARAMETERS
 from hybrid.calibration.check import Check
 from hybrid.calibration.operation import Source
-from hybrid.parameters import PARAMETERS
 from hybrid.scenarios.answers import Answer
 
 NAMES = {

@@ -10,10 +10,10 @@ from hybrid import __version__
 from hybrid.augmentation.stage import Augmentation
 from hybrid.calibration.check import Check
 from hybrid.calibration.stage import Calibration
-from hybrid.events import Note
+from hybrid.core.notes import Note
 from hybrid.scenarios.answers import Answer
 from hybrid.scenarios.panel import Panel
-from hybrid.study import Study
+from hybrid.study.settings import Study
 from hybrid.surrogate.stage import Training
 
 FORMAT = 1

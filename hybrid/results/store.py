@@ -16,9 +16,9 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from hybrid import __version__
-from hybrid.cache import fingerprint
-from hybrid.errors import InputError
-from hybrid.writing import check_replaceable, set_aside, write_whole
+from hybrid.core.cache import fingerprint
+from hybrid.core.errors import InputError
+from hybrid.core.writing import check_replaceable, set_aside, write_whole
 
 FORMAT = 3
 MANIFEST = "stages/manifest.json"

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from hybrid.accounts import Accounts, totals
 from hybrid.calibration.stage import Calibration
-from hybrid.drivers import DRIVERS, replaced
-from hybrid.events import Note
-from hybrid.inputs.warming import warmed_hours
+from hybrid.core.notes import Note
+from hybrid.inputs.weather.warming import warmed_hours
 from hybrid.scenarios.files import Scenario, read_drivers
 from hybrid.scenarios.intervals import Uncertainty
 from hybrid.scenarios.operation import operation_of
-from hybrid.scenarios.simulated import Pair, Simulator
+from hybrid.scenarios.simulated import Pair, ScenarioSimulator
+from hybrid.study.drivers import DRIVERS, replaced
+from hybrid.study.tariffs import Accounts, totals
 from hybrid.surrogate.stage import Training
 
 RANGE_MARGIN = 0.15
@@ -67,7 +67,7 @@ class Forecaster:
     typical_days: pd.DataFrame
     training: Training
     accounts: Accounts
-    simulator: Simulator
+    simulator: ScenarioSimulator
     timezone: str
 
     @cached_property

@@ -8,18 +8,18 @@ from typing import Annotated, Any, Self
 import pandas as pd
 from pydantic import Field, field_validator, model_validator
 
+from hybrid.building.parameters import check_value
 from hybrid.building.tuning import TARGETS
-from hybrid.drivers import DRIVERS
-from hybrid.errors import InputError, suggestion
-from hybrid.events import Note
+from hybrid.core.errors import InputError, suggestion
+from hybrid.core.notes import Note
 from hybrid.inputs.calendar import WEEKDAYS
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.reading import read_meter_file
 from hybrid.inputs.references import Location, locate
 from hybrid.inputs.settings import Settings, read_settings
 from hybrid.inputs.when import Weekdays, When
-from hybrid.parameters import check_value
-from hybrid.study import Dates
+from hybrid.study.drivers import DRIVERS
+from hybrid.study.settings import Dates
 
 FORMAT = 1
 
@@ -29,14 +29,14 @@ Shift = Annotated[float, Field(ge=-10, le=15)]
 SETPOINTS = ("heating_setpoint", "cooling_setpoint")
 
 
-class Factors(Settings):
+class DriverFactors(Settings):
     lighting: Factor | None = None
     equipment: Factor | None = None
     hvac: Factor | None = None
     occupancy: Factor | None = None
 
 
-class Levels(Settings):
+class DriverLevels(Settings):
     lighting: Level | None = None
     equipment: Level | None = None
     hvac: Level | None = None
@@ -45,8 +45,8 @@ class Levels(Settings):
 
 class Scenario(Dates, When):
     name: str = ""
-    scale: Factors = Factors()
-    level: Levels = Levels()
+    scale: DriverFactors = DriverFactors()
+    level: DriverLevels = DriverLevels()
     closed: Weekdays = ()
     open_earlier_h: int = Field(default=0, ge=-6, le=8)
     close_later_h: int = Field(default=0, ge=-6, le=8)

@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from hybrid.accounts import Accounts
 from hybrid.calibration.operation import typical
 from hybrid.calibration.priors import Z_90
 from hybrid.calibration.stage import Calibration
 from hybrid.calibration.verdict import REST, predicted_meters
-from hybrid.drivers import rest_of_electricity
-from hybrid.held_out import HELD_OUT, week_numbers
-from hybrid.metrics import paired
+from hybrid.core.metrics import paired
 from hybrid.scenarios.files import Scenario
+from hybrid.study.drivers import rest_of_electricity
+from hybrid.study.held_out import HELD_OUT, week_numbers
+from hybrid.study.tariffs import Accounts
 from hybrid.surrogate.bands import modelled_part
 from hybrid.surrogate.stage import Training
 

@@ -5,10 +5,10 @@ import pandas as pd
 
 from hybrid.augmentation.stage import factors_for
 from hybrid.calibration.stage import Calibration
-from hybrid.drivers import replaced, scaled
 from hybrid.inputs.calendar import HOLIDAY, OPEN_DAYS, WORKING
 from hybrid.inputs.when import on_weekdays
 from hybrid.scenarios.files import Scenario
+from hybrid.study.drivers import replaced, scaled
 
 MORNING, AFTERNOON = 10, 15
 """The hours that are repeated or cut short when the day's length changes."""

@@ -7,9 +7,9 @@ from math import ceil
 import numpy as np
 
 from hybrid.calibration.loads import LOADS
-from hybrid.drivers import DRIVERS, scaled
-from hybrid.events import Progress
+from hybrid.core.progress import Progress
 from hybrid.scenarios.answers import Forecaster
+from hybrid.study.drivers import DRIVERS, scaled
 
 MOST_PERCENT = 500
 LOAD_KNOTS = 21

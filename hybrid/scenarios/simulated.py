@@ -11,15 +11,15 @@ from hybrid.building.driven import DrivenModel
 from hybrid.building.outputs import end_uses
 from hybrid.building.sizes import freeze
 from hybrid.calibration.stage import Calibration
-from hybrid.errors import InputError
-from hybrid.events import Note
-from hybrid.inputs.warming import warmed
-from hybrid.inputs.weather import Weather
+from hybrid.core.errors import InputError
+from hybrid.core.notes import Note
+from hybrid.inputs.weather.epw import Weather
+from hybrid.inputs.weather.warming import warmed
 from hybrid.scenarios.files import SETPOINTS, Scenario
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
 from hybrid.simulation.run import Job
-from hybrid.site_data import Site
+from hybrid.study.site import Site
 
 RESIZED = 0.01
 
@@ -35,7 +35,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Simulator:
+class ScenarioSimulator:
     site: Callable[[], Site]
     """Called only when a scenario needs it, as a study's files are slow to read."""
     calibration: Calibration

@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from hybrid.errors import SimulationError
-from hybrid.events import Progress, silent
+from hybrid.core.errors import SimulationError
+from hybrid.core.progress import Progress, silent
 from hybrid.simulation.cache import RunCache, key_of
 from hybrid.simulation.cluster import Cluster, connect, default_workers
 from hybrid.simulation.output import Output

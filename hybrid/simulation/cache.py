@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from hybrid.cache import cache_folder, fingerprint, keep
-from hybrid.errors import InputError
+from hybrid.core.cache import cache_folder, fingerprint, keep
+from hybrid.core.errors import InputError
 from hybrid.simulation.output import Output
 from hybrid.simulation.run import Job
 

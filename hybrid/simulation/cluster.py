@@ -11,8 +11,8 @@ from typing import Any
 
 import psutil
 
+from hybrid.core.errors import InputError, SimulationError
 from hybrid.engine.installation import Engine, counterpart
-from hybrid.errors import InputError, SimulationError
 from hybrid.simulation.output import Output
 from hybrid.simulation.run import Failure, Job, remove_abandoned_folders, run
 

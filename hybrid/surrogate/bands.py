@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import model_validator
 
-from hybrid.calibration.loads import PARTS
-from hybrid.drivers import rest_of_electricity
+from hybrid.core.columns import SUB_METERS
+from hybrid.study.drivers import rest_of_electricity
 from hybrid.surrogate.drift import REACH_DAYS
 from hybrid.surrogate.predictor import STATES
 
@@ -77,9 +77,9 @@ def _meter_noise(readings: pd.DataFrame, predicted: pd.DataFrame) -> np.ndarray:
 
     It shows where a main meter and its sub-meters disagree in a way that changes from one hour to the next.
     """
-    errors = readings[["electricity_kwh", *PARTS]] - predicted[["electricity_kwh", *PARTS]]
-    squares = predicted[["electricity_kwh", *PARTS]] ** 2
-    apart = errors["electricity_kwh"] - errors[list(PARTS)].sum(axis=1, skipna=False)
+    errors = readings[["electricity_kwh", *SUB_METERS]] - predicted[["electricity_kwh", *SUB_METERS]]
+    squares = predicted[["electricity_kwh", *SUB_METERS]] ** 2
+    apart = errors["electricity_kwh"] - errors[list(SUB_METERS)].sum(axis=1, skipna=False)
     steps = (apart / np.sqrt(squares.sum(axis=1))).diff().dropna()
     share = steps.abs().median() / MEDIAN_STEP if len(steps) >= LEAST_HOURS else 0
     return (share**2 * squares.drop(columns="hvac_kwh").sum(axis=1) * (share <= MOST_NOISE)).to_numpy()

@@ -14,8 +14,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from hybrid.drivers import rest_of_electricity
-from hybrid.errors import InputError
+from hybrid.core.errors import InputError
+from hybrid.study.drivers import rest_of_electricity
 from hybrid.surrogate.detail import Detail, detail_of
 from hybrid.surrogate.features import features
 from hybrid.surrogate.svr import Svr

@@ -10,14 +10,14 @@ from threadpoolctl import threadpool_limits
 
 from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL, WARMED
 from hybrid.augmentation.quick import PREFIX as QUICK
-from hybrid.events import Progress, silent
-from hybrid.held_out import HELD_OUT
-from hybrid.metrics import Errors, errors
-from hybrid.study import TrainingSettings
+from hybrid.core.metrics import Errors, errors
+from hybrid.core.progress import Progress, silent
+from hybrid.study.held_out import HELD_OUT
+from hybrid.study.settings import TrainingSettings
 from hybrid.surrogate.bands import BANDED, Band, measure_band, modelled_part
 from hybrid.surrogate.predictor import HISTORY, PARTS, Predictor
 from hybrid.surrogate.trainer import Trainer
-from hybrid.surrogate.tuning import Search, total
+from hybrid.surrogate.tuning import SwarmSearch, total
 
 TARGETS = ("electricity", "hvac", "gas")
 
@@ -31,7 +31,7 @@ class Training:
     left_out: list[str]
     response_error: float
     """On the left-out combinations, the relative error of the change in electricity that is not known exactly."""
-    searches: dict[str, Search]
+    searches: dict[str, SwarmSearch]
     gas_response_error: float = 0
     bands: dict[str, Band] = field(default_factory=dict)
     hourly_response_errors: dict[str, float] = field(default_factory=dict)

@@ -9,16 +9,16 @@ import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 
 from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL, WARMED
-from hybrid.drivers import DRIVERS, rest_of_electricity
-from hybrid.held_out import TUNING
-from hybrid.study import TrainingSettings
+from hybrid.study.drivers import DRIVERS, rest_of_electricity
+from hybrid.study.held_out import TUNING
+from hybrid.study.settings import TrainingSettings
 from hybrid.surrogate.detail import detail_of, fit_detail
 from hybrid.surrogate.drift import fit_drift
 from hybrid.surrogate.features import LEVEL_GROUPS, features
 from hybrid.surrogate.predictor import HISTORY, PARTS, STATES, Predictor, knot_weights, parts_of, plant_states
 from hybrid.surrogate.svr import Svr
 from hybrid.surrogate.trees import Trees
-from hybrid.surrogate.tuning import Learner, Search
+from hybrid.surrogate.tuning import Learner, SwarmSearch
 
 MOST_THREADS = 4
 """Each holds a few hundred megabytes."""
@@ -35,7 +35,7 @@ class Trainer:
     tuning_runs: list[str]
     step_done: Callable[[], None]
     recovered: Sequence[str] = ()
-    searches: dict[str, Search] = field(default_factory=dict)
+    searches: dict[str, SwarmSearch] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.real = self.dataset["source"] == REAL

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from hybrid.study import TrainingSettings
+from hybrid.study.settings import TrainingSettings
 from hybrid.surrogate.features import GROUPS, group_numbers
 from hybrid.surrogate.svr import Svr, fit_svr
 from hybrid.surrogate.swarm import minimise
@@ -22,7 +22,7 @@ CLEARLY_BETTER = 0.95
 
 
 @dataclass(frozen=True)
-class Search:
+class SwarmSearch:
     """The outcome of one search. Costs are the RMSE in kWh on the rows kept for tuning."""
 
     position: list[float]
@@ -41,7 +41,7 @@ class Learner:
     ignored: tuple[str, ...] = ()
     """Groups of features that it does not see."""
 
-    def fit(self, x: pd.DataFrame, y: pd.Series, search: Search, landmarks: int = LANDMARKS) -> list[Svr | Trees]:
+    def fit(self, x: pd.DataFrame, y: pd.Series, search: SwarmSearch, landmarks: int = LANDMARKS) -> list[Svr | Trees]:
         """Models whose predictions add up. Trees after the SVR learn what it has left."""
         models: list[Svr | Trees] = [] if search.learner == "trees" else [self.svr(x, y, search.position, landmarks)]
         if "trees" in search.learner:
@@ -62,10 +62,10 @@ class Learner:
             seed=self.settings.seed,
         )
 
-    def search(self, x: pd.DataFrame, y: pd.Series, fitting: pd.Series, tuning: pd.Series) -> Search:
+    def search(self, x: pd.DataFrame, y: pd.Series, fitting: pd.Series, tuning: pd.Series) -> SwarmSearch:
         """Tune on samples of the two sets of rows. With nothing to learn or to tune on, keep the start."""
         if not (fitting.any() and tuning.any() and y[fitting].std() > 1e-9):
-            return Search(START.tolist(), 0, [])
+            return SwarmSearch(START.tolist(), 0, [])
         rng = np.random.default_rng(self.settings.seed)
         fit_rows, tune_rows = (rng.permutation(np.flatnonzero(rows)) for rows in (fitting, tuning))
         x_fit, y_fit = x.iloc[fit_rows[:SEARCH_ROWS]], y.iloc[fit_rows[:SEARCH_ROWS]]
@@ -79,7 +79,7 @@ class Learner:
 
         settings = self.settings
         best, costs = minimise(cost, BOUNDS, START, **settings.model_dump(include={"seed", "particles", "iterations"}))
-        search = Search(best.tolist(), cost(START), costs)
+        search = SwarmSearch(best.tolist(), cost(START), costs)
         if not self.trend or settings.learner != "auto":
             return replace(search, learner=settings.learner) if self.trend else search
         sample = x.iloc[fit_rows[:CHOICE_ROWS]], y.iloc[fit_rows[:CHOICE_ROWS]]

@@ -10,7 +10,7 @@ from hybrid.building.generated import Building, generate, template_files
 from hybrid.building.survey import floor_area_m2
 from hybrid.building.tuning import tune
 from hybrid.inputs import references
-from hybrid.inputs.weather import lay_on, read_epw
+from hybrid.inputs.weather.epw import lay_on, read_epw
 
 EPW = read_epw(references.locate("tmy3:Chicago", Path()))
 YEAR = lay_on(EPW, dt.date(2018, 1, 1), dt.date(2018, 12, 31), dt.timezone(dt.timedelta(hours=-6))).hourly

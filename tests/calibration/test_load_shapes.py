@@ -7,10 +7,10 @@ import pytest
 from hybrid.calibration.day_types import refine_days
 from hybrid.calibration.diagnosis import diagnose
 from hybrid.calibration.load_shapes import load_shape
-from hybrid.held_out import week_numbers
 from hybrid.inputs.calendar import CLOSURE, VACATION, WORKING, Calendar, hours_of
-from hybrid.signature import is_cooled
-from hybrid.study import Span
+from hybrid.study.held_out import week_numbers
+from hybrid.study.settings import Span
+from hybrid.study.signature import is_cooled
 
 HOURS = hours_of(dt.date(2019, 1, 1), dt.date(2019, 12, 31), dt.UTC)
 DAYS = Calendar("Europe/London", "GB").describe(HOURS)

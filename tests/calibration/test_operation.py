@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from hybrid.calibration.operation import usual_operation
-from hybrid.held_out import HELD_OUT, week_folds
 from hybrid.inputs.calendar import WORKING, Calendar, hours_of, standard_time
+from hybrid.study.held_out import HELD_OUT, week_folds
 
 HOURS = hours_of(dt.date(2018, 2, 5), dt.date(2018, 6, 3), standard_time("America/Chicago", 2018))
 DAYS = Calendar("America/Chicago", "US").describe(HOURS)

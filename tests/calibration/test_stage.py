@@ -7,7 +7,7 @@ import pytest
 
 import hybrid
 from hybrid.building.loading import load
-from hybrid.held_out import HELD_OUT
+from hybrid.study.held_out import HELD_OUT
 
 
 def keep_columns(study, *columns):

@@ -8,9 +8,11 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from hybrid.api import portfolio as calls
 from hybrid.cli.portfolio_commands import app
-from hybrid.errors import InputError
-from hybrid.portfolio import calls, examples, folder
+from hybrid.core.errors import InputError
+from hybrid.portfolio import examples
+from hybrid.results import portfolio_folder as folder
 
 QUICK = {
     "profiles": ["--no-network"],

@@ -7,7 +7,7 @@ import pytest
 from sklearn.kernel_approximation import Nystroem
 from sklearn.svm import LinearSVR
 
-from hybrid.held_out import HELD_OUT
+from hybrid.study.held_out import HELD_OUT
 from hybrid.surrogate.drift import fit_drift
 from hybrid.surrogate.features import features
 from hybrid.surrogate.stage import _split_runs, train

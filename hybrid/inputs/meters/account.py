@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hybrid.inputs.calendar import DAY
-from hybrid.inputs.coverage import coverage
+from hybrid.inputs.meters.coverage import coverage
 from hybrid.inputs.meters.layout import IN_USE
 from hybrid.inputs.meters.meter import Meter
 from hybrid.inputs.meters.reading import MeterFile

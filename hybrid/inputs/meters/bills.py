@@ -4,15 +4,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from hybrid.errors import InputError
-from hybrid.events import Note
+from hybrid.core.errors import InputError
+from hybrid.core.notes import Note
+from hybrid.core.units import POWER_KW
 from hybrid.inputs.calendar import DAY, HOUR
-from hybrid.inputs.clock import in_order, interval_of
 from hybrid.inputs.meters import faults
 from hybrid.inputs.meters.choice import Choice
 from hybrid.inputs.meters.layout import IN_USE, Layout
 from hybrid.inputs.meters.meter import BILL_COLUMNS, Meter
-from hybrid.inputs.units import POWER_KW
+from hybrid.inputs.tables.clock import in_order, interval_of
 
 
 def billed_meter(path: Path, choice: Choice, values: pd.Series, layout: Layout, *, cumulative: bool) -> Meter:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from hybrid.inputs.meters.layout import COLUMNS, IN_USE
-from hybrid.inputs.table import plain_name
-from hybrid.inputs.timestamps import Stamps
+from hybrid.inputs.tables.table import plain_name
+from hybrid.inputs.tables.timestamps import Stamps
 
 SOLAR, OTHER = "solar", "other"
 """Electricity that is generated or exported, and anything else that is not one of the end uses."""

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from hybrid.errors import InputError, suggestion
+from hybrid.core.errors import InputError, suggestion
+from hybrid.core.units import ENERGY_KWH, GAS_ONLY, POWER_KW, SHARES, SPELLINGS, VOLUME_M3
 from hybrid.inputs.meters.channel import OTHER, SOLAR, Channel
 from hybrid.inputs.meters.layout import COLUMNS, IN_USE, Column, Layout
-from hybrid.inputs.table import plain_name
-from hybrid.inputs.units import ENERGY_KWH, GAS_ONLY, POWER_KW, SHARES, SPELLINGS, VOLUME_M3
+from hybrid.inputs.tables.table import plain_name
 
 GENERAL = {"usage", "use", "consumption", "energy", "value", "quantity", "power", "demand", "peak", "max", "total"}
 GENERAL |= {"import", "delivered", "reading", "readings", "read", "meter", "load", "average", "avg", "active", "net"}

@@ -9,10 +9,10 @@ import pandas as pd
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import ParseError, iterparse
 
-from hybrid.errors import InputError
+from hybrid.core.errors import InputError
 from hybrid.inputs.calendar import DAY, HOUR
 from hybrid.inputs.meters.channel import OTHER, SOLAR, Channel
-from hybrid.inputs.timestamps import Stamps
+from hybrid.inputs.tables.timestamps import Stamps
 
 UNITS = {"72": "Wh", "38": "W", "31": "J", "132": "Btu", "169": "therm", "119": "cf", "42": "m3"}
 SERVICES = {"0": "electricity_kwh", "1": "gas_kwh"}

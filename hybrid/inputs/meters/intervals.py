@@ -5,15 +5,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hybrid.errors import InputError
-from hybrid.events import Note
+from hybrid.core.errors import InputError
+from hybrid.core.notes import Note
+from hybrid.core.units import POWER_KW
 from hybrid.inputs.calendar import DAY, HOUR
-from hybrid.inputs.clock import Placed, durations_h, hourly_means, in_order
 from hybrid.inputs.meters import faults
 from hybrid.inputs.meters.choice import Choice
 from hybrid.inputs.meters.layout import IN_USE, Layout
 from hybrid.inputs.meters.meter import Meter
-from hybrid.inputs.units import POWER_KW
+from hybrid.inputs.tables.clock import Placed, durations_h, hourly_means, in_order
 
 RARE = 0.01
 """A share of negative readings that can be glitches. More is electricity flowing out."""

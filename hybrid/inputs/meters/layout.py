@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, PositiveFloat, model_validator
 
-from hybrid.errors import suggestion
+from hybrid.core.errors import suggestion
+from hybrid.core.units import GAS_KWH_PER_M3, known_unit
 from hybrid.inputs.settings import Settings
-from hybrid.inputs.timestamps import TableLayout
-from hybrid.inputs.units import GAS_KWH_PER_M3, known_unit
+from hybrid.inputs.tables.timestamps import TableLayout
 
 ENERGY = ("electricity_kwh", "lighting_kwh", "equipment_kwh", "hvac_kwh", "gas_kwh")
 FUELS = ["electricity_kwh", "gas_kwh"]

@@ -6,14 +6,14 @@ from functools import partial
 
 import pandas as pd
 
+from hybrid.core.units import unit_in
 from hybrid.inputs.calendar import DAY
 from hybrid.inputs.meters.channel import OTHER, SOLAR, Channel, use_in
 from hybrid.inputs.meters.layout import IN_USE, Layout
 from hybrid.inputs.meters.rows import estimates, groups, label_columns
-from hybrid.inputs.numbers import SWITCHES, Numbers, holds_numbers, sample
-from hybrid.inputs.table import Table, is_named
-from hybrid.inputs.timestamps import END, Stamps, date_columns, read_stamps, table_stamps, with_date_order
-from hybrid.inputs.units import unit_in
+from hybrid.inputs.tables.numbers import SWITCHES, Numbers, holds_numbers, sample
+from hybrid.inputs.tables.table import Table, is_named
+from hybrid.inputs.tables.timestamps import END, Stamps, date_columns, read_stamps, table_stamps, with_date_order
 
 DAYS = r"(?:number_of_|no_of_|billing_|bill_|billed_)?days(?:_in_bill|_billed)?"
 READ_DATE = r"(?:meter_)?read(?:ing)?_date"

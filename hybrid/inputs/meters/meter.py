@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hybrid.events import Note
+from hybrid.core.notes import Note
 
 BILL_COLUMNS = ["start", "end", "kwh", "estimated"]
 

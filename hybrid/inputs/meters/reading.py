@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from hybrid.errors import InputError, some
-from hybrid.events import Note
+from hybrid.core.errors import InputError, some
+from hybrid.core.notes import Note
+from hybrid.core.units import POWER_KW, VOLUME_M3
 from hybrid.inputs.calendar import DAY, HOUR
-from hybrid.inputs.clock import Placed, interval_of, place
 from hybrid.inputs.meters import faults, green_button, long, wide
 from hybrid.inputs.meters.bills import billed_meter
 from hybrid.inputs.meters.channel import SOLAR, Channel
@@ -19,9 +19,9 @@ from hybrid.inputs.meters.intervals import hourly_meter
 from hybrid.inputs.meters.layout import IN_USE, Layout
 from hybrid.inputs.meters.meter import Meter
 from hybrid.inputs.meters.readings import Readings, add_up
-from hybrid.inputs.table import read_table
+from hybrid.inputs.tables.clock import Placed, interval_of, place
+from hybrid.inputs.tables.table import read_table
 from hybrid.inputs.text import read_bytes
-from hybrid.inputs.units import POWER_KW, VOLUME_M3
 
 
 @dataclass(frozen=True)

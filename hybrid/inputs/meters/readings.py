@@ -8,12 +8,12 @@ from typing import TextIO
 
 import pandas as pd
 
-from hybrid.errors import InputError
-from hybrid.events import Note
+from hybrid.core.errors import InputError
+from hybrid.core.notes import Note
 from hybrid.inputs.calendar import standard_time
-from hybrid.inputs.clock import LEAST_COVERAGE
 from hybrid.inputs.meters.layout import COLUMNS, IN_USE
 from hybrid.inputs.meters.meter import BILL_COLUMNS, Meter
+from hybrid.inputs.tables.clock import LEAST_COVERAGE
 
 NO_BILLS = pd.DataFrame(columns=["use", *BILL_COLUMNS]).astype(
     {"use": str, "start": "datetime64[us]", "end": "datetime64[us]", "kwh": float, "estimated": bool}

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hybrid.errors import InputError
+from hybrid.core.errors import InputError
+from hybrid.core.units import unit_in
 from hybrid.inputs.meters.channel import OTHER, use_in
 from hybrid.inputs.meters.layout import Layout
-from hybrid.inputs.numbers import holds_numbers, sample
-from hybrid.inputs.table import Table, is_named
-from hybrid.inputs.units import unit_in
+from hybrid.inputs.tables.numbers import holds_numbers, sample
+from hybrid.inputs.tables.table import Table, is_named
 
 NUMBERED = r"mpan\w*|mprn?|nmi|\w*(?:meter|account|site|building|point|channel|sensor|serial)_?(?:id|no|number)"
 NAMED = r"\w*(?:meter|site|location|building|property|point|channel|sensor|circuit|device|tag)(?:_name)?|name|end_use"
@@ -22,7 +22,7 @@ MOST_METERS = 5000
 
 
 @dataclass(frozen=True)
-class Group:
+class MeterRows:
     """The rows of one meter."""
 
     name: str
@@ -42,7 +42,7 @@ def label_columns(table: Table, layout: Layout) -> list[str]:
     return list(dict.fromkeys(names + [name for name in table.named(KIND) if not holds_numbers(table.cells[name])]))
 
 
-def groups(table: Table, labels: list[str]) -> Iterator[Group]:
+def groups(table: Table, labels: list[str]) -> Iterator[MeterRows]:
     cells = table.cells
     keys = pd.DataFrame({name: cells[name].str.lower().str.replace("\u00a0", " ") for name in labels})
     varying = [name for name in labels if keys[name].nunique() > 1]
@@ -57,7 +57,7 @@ def groups(table: Table, labels: list[str]) -> Iterator[Group]:
         said = [use for name in (*kinds, *naming) if (use := use_in(first[name]))]
         # A school may be called Water Lane, so only a column of kinds can rule a meter out.
         use = next((use for use in said if use != OTHER or use in map(use_in, first[kinds])), None)
-        yield Group(" ".join(first[naming]), each, unit, use)
+        yield MeterRows(" ".join(first[naming]), each, unit, use)
 
 
 def estimates(table: Table) -> pd.Series | None:

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from hybrid.errors import InputError
+from hybrid.core.errors import InputError
+from hybrid.core.units import unit_in
 from hybrid.inputs.calendar import DAY, HOUR
 from hybrid.inputs.meters.channel import OTHER, Channel, use_in
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.rows import estimates, groups, label_columns
-from hybrid.inputs.numbers import Numbers, holds_numbers
-from hybrid.inputs.spellings import read_time
-from hybrid.inputs.table import Table
-from hybrid.inputs.timestamps import Stamps, date_columns, read_stamps, table_stamps
-from hybrid.inputs.units import unit_in
+from hybrid.inputs.tables.numbers import Numbers, holds_numbers
+from hybrid.inputs.tables.spellings import read_time
+from hybrid.inputs.tables.table import Table
+from hybrid.inputs.tables.timestamps import Stamps, date_columns, read_stamps, table_stamps
 
 COUNTS = (24, 48, 96, 144, 288)
 SLOT = r"(?i)(\D*?)(\d{1,2}:\d\d(?::\d\d)?(?: ?[ap]m)?|\d{1,2} ?[ap]m|\d{1,4})(?: ?(?:-|to) ?\d[\d: apm]*)?(\D*)"

@@ -1,0 +1,126 @@
+"""The runs of a plain batch: every model with every weather file at every point of a sweep."""
+
+import datetime as dt
+from collections.abc import Generator, Sequence
+from functools import lru_cache
+from itertools import product
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+from eppy.modeleditor import IDF
+
+from hybrid.building import outputs
+from hybrid.building.climate import size_for
+from hybrid.building.loading import load_any
+from hybrid.building.model import Model, parse
+from hybrid.building.period import hours_of_run, set_plain_periods
+from hybrid.building.sweep import Sweep, apply, check_count, sweep_points
+from hybrid.core.columns import ALWAYS
+from hybrid.core.errors import InputError
+from hybrid.inputs.references import Location, locate
+from hybrid.inputs.text import read_text
+from hybrid.inputs.weather.epw import as_it_is, read_epw
+from hybrid.simulation.batch import Batch
+from hybrid.simulation.output import Output
+from hybrid.simulation.run import Job
+
+PEAK = "peak_electricity_kw"
+COLUMNS = {"run": [*ALWAYS, PEAK], "month": ["month", *ALWAYS, PEAK], "hour": ["timestamp", *ALWAYS]}
+
+
+class Plan:
+    def __init__(
+        self,
+        models: Sequence[Location | IDF],
+        weather: Sequence[Location],
+        *,
+        sweep: Sweep,
+        samples: int | None,
+        seed: int,
+        by: str,
+        start: str | None,
+        end: str | None,
+        energyplus: Location | None,
+    ) -> None:
+        """All that can be wrong with the input is found here, before the first run."""
+        if by not in COLUMNS:
+            raise InputError(f'by is "{by}". Choose from: {", ".join(COLUMNS)}.')
+        self._models, self._by, self._energyplus = models, by, Path(energyplus) if energyplus else None
+        self._dates = _month_and_day(start), _month_and_day(end)
+        points = sweep_points(sweep, samples, seed)
+        check_count(len(models) * len(weather) * len(points))
+        self.runs = list(product(range(len(models)), map(str, weather), points))
+        self.failures: list[str] = []
+        self._epws = {name: read_epw(locate(name, Path())) for name in map(str, weather)}
+        self._texts = {name: read_text(epw.path) for name, epw in self._epws.items()}
+        self._prepared = lru_cache(maxsize=1)(self._prepare)
+        self._years: dict[int, list[int]] = {}
+        for source in models:
+            trial = load_any(source, energyplus=self._energyplus)
+            for path, values in sweep.items():
+                for value in values:
+                    apply(trial, {path: value})
+
+    def tables(self, batch: Batch) -> Generator[pd.DataFrame, None, None]:
+        """One for each run, in order. A run that failed has one row, with the cause in `error`."""
+        waiting, due = {}, 0
+        with batch:
+            jobs = map(self._job, range(len(self.runs)))
+            for position, result in batch.each(jobs, count=len(self.runs), label="Simulations"):
+                waiting[position] = self._table(position, result)
+                while due in waiting:
+                    yield waiting.pop(due)
+                    due += 1
+
+    def _name(self, number: int) -> str:
+        source = self._models[number]
+        return str(source) if isinstance(source, str | PathLike) else f"model {number + 1}"
+
+    def _prepare(self, number: int, weather: str) -> tuple[Model, str, list[int]]:
+        model, epw = load_any(self._models[number], energyplus=self._energyplus), self._epws[weather]
+        if is_reference := self._name(number).startswith("doe:"):
+            size_for(model, as_it_is(epw).hourly, epw.elevation_m)
+        years = set_plain_periods(model, epw, *self._dates, own=not is_reference)
+        outputs.report_only(model)
+        return model, model.text(), years
+
+    def _job(self, position: int) -> Job:
+        number, weather, point = self.runs[position]
+        model, text, self._years[position] = self._prepared(number, weather)
+        if point:
+            variant = parse(text, model.engine)
+            apply(variant, point)
+            text = variant.text()
+        name = f"run {position + 1} {Path(self._name(number)).stem}"
+        return Job(name, text, self._texts[weather], None, model.files, model.engine)
+
+    def _table(self, position: int, result: Output | str) -> pd.DataFrame:
+        number, weather, point = self.runs[position]
+        years = self._years.pop(position)
+        if isinstance(result, str):
+            self.failures.append(result)
+            table, error = pd.DataFrame(index=[0]), " ".join(result.split())
+        else:
+            rows, error = pd.concat([result.design, result.hourly]), ""
+            energy = outputs.end_uses(rows, hours_of_run(rows, years, self._epws[weather].utc_offset_h))
+            table = energy.reset_index() if self._by == "hour" else _summed(energy, by_month=self._by == "month")
+        head = pd.DataFrame(
+            {"run": position + 1, "model": self._name(number), "weather": weather, **point}, table.index
+        )
+        return pd.concat([head, table.reindex(columns=COLUMNS[self._by])], axis=1).assign(error=error)
+
+
+def _summed(energy: pd.DataFrame, *, by_month: bool) -> pd.DataFrame:
+    groups = energy.groupby(energy.index.strftime("%Y-%m") if by_month else [""] * len(energy), sort=False)
+    return groups.sum().assign(**{PEAK: groups["electricity_kwh"].max()}).reset_index(names="month")
+
+
+def _month_and_day(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    try:
+        day = dt.datetime.strptime(f"2001-{text}", "%Y-%m-%d")
+    except ValueError:
+        raise InputError(f'"{text}" is not a month and day. Write it like 07-15.') from None
+    return day.month, day.day

@@ -1,1 +1,0 @@
-"""A building among others: usage levels, peer groups and the stock model."""

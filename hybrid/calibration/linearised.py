@@ -1,0 +1,63 @@
+"""A stand-in for EnergyPlus near one run: each end use, hour by hour, as a linear function of the parameters."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hybrid.building.parameters import BASE_LOADS, PARAMETERS
+from hybrid.calibration.misfit import USES
+from hybrid.calibration.priors import Prior
+
+
+class LinearisedModel:
+    """Parameters come as scores, and energy as an array of hours by `USES`."""
+
+    def __init__(self, priors: Sequence[Prior], scores: np.ndarray, energy: np.ndarray) -> None:
+        self._priors = priors
+        self._slopes = np.zeros((len(priors), *energy.shape))
+        self.simulated = np.array([not (each.name in BASE_LOADS or PARAMETERS[each.name].scales) for each in priors])
+        """The parameters whose effect takes a simulation to find."""
+        for number, prior in enumerate(priors):
+            if prior.name in BASE_LOADS:
+                self._slopes[number, :, USES.index(f"other_{BASE_LOADS[prior.name]}_kwh")] = 1
+        self.move_to(scores, energy)
+
+    def move_to(self, scores: np.ndarray, energy: np.ndarray) -> None:
+        self._values = self._values_at(scores)
+        self._energy = energy / self._factors(self._values)
+
+    def energy(self, scores: np.ndarray) -> np.ndarray:
+        values = self._values_at(scores)
+        return self._linear(values).clip(min=0) * self._factors(values)
+
+    def update(self, runs: Sequence[tuple[np.ndarray, np.ndarray]], *, damping: float) -> None:
+        """The least change to the slopes with which they pass through these runs: Broyden's update, for several.
+
+        Steps shorter than `damping` count for little.
+        """
+        if not runs:
+            return
+        values = np.array([self._values_at(scores) for scores, _ in runs])
+        sizes = np.array(
+            [prior.spread * (value if prior.is_factor else 1) for prior, value in self._with(self._values)]
+        )
+        steps = self.simulated * (values - self._values) / sizes
+        misses = [energy / self._factors(at) - self._linear(at) for at, (_, energy) in zip(values, runs, strict=True)]
+        weights = np.linalg.solve(steps @ steps.T + damping**2 * np.eye(len(runs)), steps) / sizes
+        self._slopes += np.tensordot(weights.T, misses, 1)
+
+    def _linear(self, values: np.ndarray) -> np.ndarray:
+        return self._energy + np.tensordot(values - self._values, self._slopes, 1)
+
+    def _factors(self, values: np.ndarray) -> np.ndarray:
+        factors = np.ones(len(USES))
+        for prior, value in self._with(values):
+            if scales := PARAMETERS[prior.name].scales:
+                factors[USES.index(scales[0])] *= value ** scales[1]
+        return factors
+
+    def _values_at(self, scores: np.ndarray) -> np.ndarray:
+        return np.array([prior.value(score) for prior, score in self._with(scores)])
+
+    def _with(self, numbers: np.ndarray) -> list[tuple[Prior, float]]:
+        return list(zip(self._priors, numbers, strict=True))

@@ -1,0 +1,1 @@
+"""Weather files and station readings, as hourly weather for EnergyPlus."""

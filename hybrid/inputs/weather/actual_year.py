@@ -1,0 +1,175 @@
+"""Station readings made into a whole EPW: gaps filled, missing fields supplied, irradiance split."""
+
+import datetime as dt
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from hybrid.core.errors import InputError
+from hybrid.core.notes import Note
+from hybrid.inputs.calendar import HOUR, hours_of
+from hybrid.inputs.weather.epw import Epw, lay_on, parse_epw, standard_pressure_pa
+from hybrid.inputs.weather.station import Station, read_station
+
+LONGEST_INTERPOLATED_H = 6
+LOCATION = ("latitude", "longitude", "elevation_m")
+NEEDED = ("dry_bulb_c", "relative_humidity_pct", "ghi_w_m2", "wind_speed_m_s")
+MAGNUS = (17.625, 243.04)
+"""Alduchov and Eskridge's constants for vapour pressure over water."""
+ESTIMATES = {
+    "relative_humidity_pct": "each day's lowest temperature was taken as its dew point",
+    "ghi_w_m2": "sunshine was estimated from each day's range of temperature",
+    "wind_speed_m_s": "a steady 2 m/s was assumed",
+}
+"""The stand-ins of FAO Irrigation and Drainage Paper 56."""
+ROW = (
+    "{0.year},{0.month},{0.day},{hour},0,?,{1.dry_bulb_c:.1f},{1.dew_point_c:.1f},{1.relative_humidity_pct:.0f},"
+    "{1.pressure_pa:.0f},9999,9999,9999,{1.ghi_w_m2:.0f},{1.dni:.0f},{1.dhi:.0f},999999,999999,999999,9999,"
+    "{1.wind_direction_deg:.0f},{1.wind_speed_m_s:.1f},{1.cloud:.0f},{1.cloud:.0f},9999,99999,9,999999999,999,"
+    "0.999,999,99,999,999,99"
+)
+"""An EPW row. The nines are its codes for "missing"; EnergyPlus works out sky radiation from the cloud."""
+
+
+def actual_year(path: Path, timezone: str, station: Station, base: Epw | None) -> Epw:
+    """With a base, it covers whole calendar years; without, the station's own days."""
+    own = station.model_dump(exclude_none=True)
+    latitude, longitude, elevation_m = (own.get(name, getattr(base, name, None)) for name in LOCATION)
+    measured, notes = read_station(path, timezone, station)
+    if latitude is None or longitude is None:
+        raise InputError(f"{path}: station readings need latitude and longitude, under [station] in study.toml.")
+    if "dew_point_c" in measured:
+        from_dew_point = 100 * _vapour(measured.pop("dew_point_c")) / _vapour(measured["dry_bulb_c"])
+        measured["relative_humidity_pct"] = measured.get("relative_humidity_pct", from_dew_point).fillna(from_dew_point)
+
+    hours = _whole_days(path, measured["dry_bulb_c"], base)
+    sun = _sun(hours, latitude, longitude)
+    if "ghi_w_m2" in measured:
+        notes += _check_clock(path, measured["ghi_w_m2"], sun["clear"])
+    typical = None if base is None else lay_on(base, hours[0].date(), hours[-1].date(), hours.tz).hourly
+    weather = pd.DataFrame(index=hours)
+    for field in NEEDED:
+        weather[field] = _complete(path, field, measured, weather, sun, typical, notes)
+    usual_pa = standard_pressure_pa(elevation_m or 0)
+    pressure = measured.get("pressure_pa", pd.Series(dtype=float)).reindex(hours)
+    weather["pressure_pa"] = pressure.interpolate(limit=LONGEST_INTERPOLATED_H, limit_area="inside").fillna(usual_pa)
+    weather["wind_direction_deg"] = 0 if typical is None else typical["wind_direction_deg"].where(lambda d: d <= 360, 0)
+
+    offset_h = hours[0].utcoffset() / HOUR
+    header = [
+        f"LOCATION,Weather station,-,-,Station readings,-,{latitude},{longitude},{offset_h:g},{elevation_m or 0}",
+        *(base.header[1:4] if base else ["DESIGN CONDITIONS,0", "TYPICAL/EXTREME PERIODS,0", "GROUND TEMPERATURES,0"]),
+        "HOLIDAYS/DAYLIGHT SAVINGS,No,0,0,0",
+        "COMMENTS 1,Made by hybrid from station readings",
+        "COMMENTS 2,",
+        "DATA PERIODS,1,1,Data,Sunday,1/1,12/31",
+    ]
+    rows = (ROW.format(row.Index, row, hour=row.Index.hour + 1) for row in _derived(weather, sun).itertuples())
+    return parse_epw("\n".join([*header, *rows]), path, [note.about(path.name) for note in notes])
+
+
+def _vapour(temperature_c: pd.Series) -> pd.Series:
+    """In proportion to the saturation pressure."""
+    return np.exp(MAGNUS[0] * temperature_c / (MAGNUS[1] + temperature_c))
+
+
+def _whole_days(path: Path, dry_bulb: pd.Series, base: Epw | None) -> pd.DatetimeIndex:
+    counts = dry_bulb.resample("D").count()
+    days = counts.index[counts >= min(12, counts.median())]
+    if dry_bulb.count() < 24:
+        raise InputError(f"{path}: there is less than a day of readings, or they are not at least 6-hourly.")
+    first, last = days[0].date(), days[-1].date()
+    if base is not None and len(base.days()) == 366:
+        # A UTC year starts on 31 December in the Americas, which does not make it a second year.
+        first, last = dt.date((first + dt.timedelta(1)).year, 1, 1), dt.date((last - dt.timedelta(1)).year, 12, 31)
+    return hours_of(first, last, dry_bulb.index.tz)
+
+
+def _sun(hours: pd.DatetimeIndex, latitude: float, longitude: float) -> pd.DataFrame:
+    """The sun's zenith angle and the clear-sky irradiance at the middle of each hour."""
+    from pvlib import clearsky, solarposition
+
+    position = solarposition.ephemeris(hours + HOUR / 2, latitude, longitude).set_axis(hours)
+    return pd.DataFrame({"zenith": position["zenith"], "clear": clearsky.haurwitz(position["apparent_zenith"])["ghi"]})
+
+
+def _check_clock(path: Path, ghi: pd.Series, clear: pd.Series) -> list[Note]:
+    """Sunshine must come while the sun is up."""
+    lag = max(range(-12, 12), key=lambda lag: (ghi.shift(-lag) * clear).sum() - abs(lag) * 1e-9)
+    text = f"sunshine peaks {abs(lag)} h {'after' if lag > 0 else 'before'} the sun does at this longitude"
+    if abs(lag) > 1:
+        raise InputError(
+            f'{path}: {text}. Check the longitude (west is negative), or set clock = "utc" under [station].'
+        )
+    return [Note("weather_lag", f"{text}. Check clock and stamps under [station].")] if lag else []
+
+
+def _complete(
+    path: Path,
+    field: str,
+    measured: pd.DataFrame,
+    weather: pd.DataFrame,
+    sun: pd.DataFrame,
+    typical: pd.DataFrame | None,
+    notes: list[Note],
+) -> pd.Series:
+    """One field for every hour. `weather` has the fields before it."""
+    if field not in measured:
+        how = ESTIMATES[field] if typical is None else "the typical year's was used"
+        notes.append(Note("weather_field_missing", f"it has no {field}, so {how}."))
+        return _estimate(field, weather["dry_bulb_c"], sun) if typical is None else typical[field]
+
+    values = measured[field].reindex(weather.index)
+    if field == "ghi_w_m2":
+        values = values.mask(values.isna() & (sun["clear"] == 0), 0).clip(lower=0)
+        # Cloud is interpolated, not sunshine, so that a gap across noon keeps its peak.
+        smooth = (values / sun["clear"]).where(sun["clear"] > 50).interpolate(limit_direction="both") * sun["clear"]
+    else:
+        smooth = values.interpolate(limit_direction="both")
+    missing = values.isna()
+    length = missing.groupby((~missing).cumsum()).transform("sum")
+    ragged = (missing.cummin() | missing[::-1].cummin()) & (length <= 12)
+    short = missing & ((length <= LONGEST_INTERPOLATED_H) | ragged)
+    if short.any():
+        notes.append(Note("weather_interpolated", f"{short.sum()} hours of {field} were interpolated."))
+    if (long := missing & ~short).any():
+        where = (
+            f"{long.sum()} hours of {field}, in gaps of up to {length.max()} hours from {long.idxmax():%Y-%m-%d %H:%M},"
+        )
+        if typical is None:
+            raise InputError(
+                f"{path}: {where} are missing. Set typical_weather in study.toml to fill them from an EPW."
+            )
+        notes.append(Note("weather_filled", f"{where} are from a typical year, which stands in for the real weather."))
+        values = values.mask(long, typical[field])
+    return values.mask(short, smooth).fillna(0)
+
+
+def _estimate(field: str, dry_bulb: pd.Series, sun: pd.DataFrame) -> pd.Series:
+    days = dry_bulb.resample("D")
+    lowest, highest = days.transform("min"), days.transform("max")
+    if field == "relative_humidity_pct":
+        return 100 * _vapour(lowest) / _vapour(dry_bulb)
+    if field == "ghi_w_m2":
+        # Hargreaves' share of the sunshine above the atmosphere, of which a clear sky passes three quarters.
+        return sun["clear"] * (0.16 * np.sqrt(highest - lowest) / 0.75).clip(upper=1)
+    return pd.Series(2.0, dry_bulb.index)
+
+
+def _derived(weather: pd.DataFrame, sun: pd.DataFrame) -> pd.DataFrame:
+    from pvlib.irradiance import erbs
+
+    humidity = weather["relative_humidity_pct"].clip(1, 100)
+    log_vapour = np.log(humidity / 100 * _vapour(weather["dry_bulb_c"]))
+    split = erbs(weather["ghi_w_m2"], sun["zenith"], weather.index.day_of_year.to_numpy(), max_zenith=85)
+    # Kasten and Czeplak: irradiance over that of a clear sky is 1 - 0.75 cloud^3.4.
+    shortfall = (1 - weather["ghi_w_m2"] / sun["clear"]).where(sun["clear"] > 150)
+    cloud = ((shortfall / 0.75).clip(0, 1) ** (1 / 3.4)).interpolate(limit_direction="both").fillna(0.5)
+    return weather.assign(
+        relative_humidity_pct=humidity,
+        dew_point_c=MAGNUS[1] * log_vapour / (MAGNUS[0] - log_vapour),
+        dni=np.minimum(split["dni"], 1200),
+        dhi=split["dhi"],
+        cloud=10 * cloud,
+    )

@@ -1,0 +1,1 @@
+"""The readers that only the portfolio tools use."""

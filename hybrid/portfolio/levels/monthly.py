@@ -1,0 +1,214 @@
+"""A portfolio's monthly readings or bills, as each building's mean daily use in each calendar month."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from hybrid.core.errors import InputError, some
+from hybrid.core.notes import Note
+from hybrid.inputs.calendar import DAY
+from hybrid.inputs.meters.channel import use_in
+from hybrid.inputs.tables.table import is_named
+from hybrid.inputs.tables.timestamps import END, START
+from hybrid.portfolio.inputs import quantities
+from hybrid.portfolio.inputs.buildings import AREA, ID, Buildings, read_buildings
+from hybrid.portfolio.inputs.columns import Columns, spelt_as
+from hybrid.portfolio.inputs.studies import StudyResults
+from hybrid.portfolio.inputs.traits import with_traits
+from hybrid.portfolio.inputs.years import year_names
+from hybrid.portfolio.levels.settings import LevelSettings
+
+FUELS = ("electricity", "gas")
+TEMPERATURE = "temperature_c"
+MONTH = ("month|period|billing_month|year_month", END, "date|timestamp")
+VALUE = r"(?!.*(?:type|cost|unit|date))(?:usage|use|consumption|value|quantity|energy|kwh)(?:_\w+)?"
+PER_DAY = "(?:.*_)?(?:day|daily)(?:_.*)?"
+LEAST_COVER = 0.8
+LONGEST_BILL_DAYS = 125
+
+
+def read_monthly(settings: LevelSettings, traits: Sequence[str] | None) -> tuple[pd.DataFrame, Buildings]:
+    """Rows of `building`, `period`, `year`, each fuel in kWh a day, and the weather; and the buildings."""
+    if settings.usage is None:
+        raise InputError("Give a table of monthly use.")
+    columns = Columns.read(settings.usage, settings.sheet, settings.decimal)
+    heading = columns.need("id", settings.id, *ID)
+    ids = columns.labels(heading)
+    if ids.isna().any():
+        raise columns.table.error(columns.table.cells[heading], ids.isna(), "is no id. Give every row one.")
+    if settings.buildings is None:
+        described = columns.rows(~ids.duplicated())
+    else:
+        described = Columns.read(settings.buildings, settings.buildings_sheet, settings.decimal)
+    buildings, described = read_buildings(described, settings, {"envelope": settings.envelope})
+    buildings = with_traits(buildings, described, traits or [], screened=settings.saved is None)
+    ids = spelt_as(ids, buildings.facts.index)
+    if not (listed := ids.isin(buildings.facts.index)).any():
+        raise InputError(f"{columns.path}: none of its ids, such as {some(ids)}, is in {buildings.path}.")
+    if not listed.all() and not settings.where:
+        buildings = buildings.noting(
+            Note("unlisted", f"These are not in the table of buildings: {some(ids[~listed])}.")
+        )
+    columns, ids = columns.rows(listed), ids[listed]
+
+    bills = _periods(columns, settings).assign(building=ids)
+    rates = {}
+    fuels = _fuels(columns, settings)
+    if unread := (~np.any([rows for _, rows in fuels.values()], axis=0)).sum():
+        text = f"{unread:,} rows are neither electricity nor gas, and were not used. Set gas to a heating fuel's label."
+        buildings = buildings.noting(Note("other_fuels", text))
+    for fuel, (name, rows) in fuels.items():
+        own, unit = bills[rows], getattr(settings, f"{fuel}_unit")
+        if unit is None and (units := columns.find(None, r"(?:usage_)?units?|uom")):
+            unit = _one_unit(columns.rows(rows), units)
+        kwh = quantities.energy_kwh(columns.rows(rows), name, unit, f"{fuel}_unit")
+        if settings.per_area or (settings.per_area is None and quantities.area_unit_in(name)):
+            buildings, kwh = _times_area(columns, buildings, kwh, own["building"], name, settings)
+        if not (settings.per_day or (settings.per_day is None and is_named(name, PER_DAY))):
+            kwh = kwh / ((own["end"] - own["start"]) / DAY)
+        # No electricity is a missing bill, where no gas is a reading.
+        rates[fuel] = _by_month(columns, own.assign(value=kwh.where(kwh > 0 if fuel == "electricity" else kwh >= 0)))
+    if AREA not in buildings.headings:
+        raise described.unnamed("area")
+    monthly = pd.DataFrame(rates).reindex(columns=FUELS).reset_index()
+    if monthly.empty:
+        raise InputError(f"{columns.path}: the readings cover no whole month.")
+    for fuel, daily in rates.items():
+        yearly = 365 * daily.groupby("building").mean() / buildings.facts[AREA]
+        way_out = "If the amounts are divided already, set per_area and per_day to true."
+        quantities.check_plausible(columns.path, fuel, yearly, way_out)
+    monthly = _with_weather(monthly, columns, bills, settings)
+    return monthly.assign(year=year_names(pd.PeriodIndex(monthly["period"]))), buildings
+
+
+def _one_unit(columns: Columns, name: str) -> str | None:
+    cells = columns.table.cells[name]
+    rates = [text for text in cells.unique() if quantities.area_unit_in(text) or is_named(text, PER_DAY)]
+    if rates:
+        raise columns.table.error(cells, cells.isin(rates), "is a rate. Set per_area, per_day and each fuel's unit.")
+    units = cells.map({text: quantities.energy_unit_in(text) or "" for text in cells.unique()})
+    if (other := units != units.iloc[0]).any():
+        raise columns.table.error(cells, other, "is not the unit of this fuel's other rows. Give them all one unit.")
+    return units.iloc[0] or None
+
+
+def _times_area(
+    columns: Columns, buildings: Buildings, kwh: pd.Series, ids: pd.Series, name: str, settings: LevelSettings
+) -> tuple[Buildings, pd.Series]:
+    """Totals from intensities. Without a floor area, any will do: it is divided out again."""
+    area_name = buildings.headings.get(AREA, "")
+    if (unit := quantities.area_unit_in(name) or settings.area_unit or quantities.area_unit_in(area_name)) is None:
+        raise quantities.no_unit(columns, name, "area_unit", '"m2" or "ft2"')
+    if not area_name:
+        facts = buildings.facts.assign(**{AREA: 1.0})
+        headings = buildings.headings | {AREA: AREA}
+        buildings = replace(buildings, facts=facts, areas=facts[[AREA]], headings=headings)
+    return buildings, kwh / quantities.AREA_M2[unit] * ids.map(buildings.facts[AREA])
+
+
+def _fuels(columns: Columns, settings: LevelSettings) -> dict[str, tuple[str, pd.Series]]:
+    """Each fuel's column of values, and its rows."""
+    cells = columns.table.cells
+    found: dict[str, tuple[str, pd.Series]] = {}
+    kind = columns.find(settings.fuel, "fuel|(?:fuel|energy|meter)_type|commodity")
+    if kind and not columns.is_numeric(kind):
+        value = columns.need("value", settings.value, VALUE)
+        labels = columns.labels(kind).fillna("")
+        for fuel in FUELS:
+            given = getattr(settings, fuel)
+            own = [each for each in labels.unique() if (each.lower() == given.lower() if given else _is(each, fuel))]
+            if len(own) > 1 or (given and not own):
+                raise InputError(f"{columns.path}: {kind} holds {some(labels)}. Set {fuel} to the one that it is.")
+            found |= {fuel: (value, labels == own[0])} if own else {}
+    else:
+        for fuel in FUELS:
+            given = getattr(settings, fuel)
+            own = [columns.heading(given)] if given else [name for name in cells if _is(name, fuel)]
+            if len(own) > 1:
+                raise InputError(f"{columns.path}: {some(own)} could each be the {fuel}. Set {fuel} to one.")
+            found |= {fuel: (own[0], pd.Series(True, cells.index))} if own else {}
+    if not found:
+        raise columns.unnamed("electricity or gas")
+    return found
+
+
+def _is(text: str, fuel: str) -> bool:
+    return use_in(text.lower().replace("per", " ").replace("day", " ")) == f"{fuel}_kwh"
+
+
+def _periods(columns: Columns, settings: LevelSettings) -> pd.DataFrame:
+    """Each row's `start`, and the moment of its `end`."""
+    start = columns.find(settings.start, START)
+    name = columns.find(settings.month, *((END, *MONTH) if start else MONTH)) or start
+    if name is None:
+        raise columns.unnamed("month")
+    if (year := columns.find(None, "year")) and not columns.table.cells[name].str.contains(
+        r"\d{4}|\d\W+\d|[a-z]\W*\d"
+    ).any():
+        text = columns.table.cells[name].str.zfill(2) + "/" + columns.table.cells[year]
+        columns = replace(columns, table=replace(columns.table, cells=columns.table.cells.assign(**{name: text})))
+    dates = columns.stamps(name, settings.day_first).wall.dt.normalize()
+    if start and start != name:
+        first = columns.stamps(start, settings.day_first).wall.dt.normalize()
+        # Where bills end on the day that the next begins, that day is the next one's.
+        shared = dates.isin(first).mean() > 0.5 and dates.isin(first).mean() >= (dates + DAY).isin(first).mean()
+        periods = pd.DataFrame({"start": first, "end": dates + DAY * int(not shared)})
+        if (wrong := ~((periods["end"] - first) / DAY).between(1, LONGEST_BILL_DAYS)).any():
+            raise columns.table.error(columns.table.cells[name], wrong, "is not within four months after its start.")
+        return periods
+    if (inside := ~(dates.dt.is_month_start | dates.dt.is_month_end)).any():
+        cause = "is neither the first nor the last day of a month. For bills, set start to the column of first days."
+        raise columns.table.error(columns.table.cells[name], inside, cause)
+    months = dates.dt.to_period("M")
+    return pd.DataFrame({"start": months.dt.start_time, "end": (months + 1).dt.start_time})
+
+
+def _by_month(columns: Columns, bills: pd.DataFrame) -> pd.Series:
+    """The mean of a daily `value` in each month that the bills nearly cover."""
+    bills = bills.dropna(subset="value").drop_duplicates().sort_values(["building", "start"], kind="stable")
+    if (twice := bills["start"] < bills.groupby("building")["end"].shift()).any():
+        line = twice.idxmax()
+        raise InputError(
+            f"{columns.path}, line {line}: {bills.loc[line, 'building']} has two different readings for "
+            f"{bills.loc[line, 'start']:%B %Y}. Keep one, or add them up if they are of two meters."
+        )
+    first, last = (times.to_numpy().astype("datetime64[M]") for times in (bills["start"], bills["end"] - DAY))
+    parts = bills.loc[bills.index.repeat((last - first).astype(int) + 1)]
+    period = parts["start"].dt.to_period("M") + parts.groupby(level=0).cumcount().to_numpy()
+    ends, starts = (period + 1).dt.start_time.to_numpy(), period.dt.start_time.to_numpy()
+    days = (np.minimum(parts["end"], ends) - np.maximum(parts["start"], starts)) / DAY
+    table = parts.assign(period=period.array, days=days.array, total=(parts["value"] * days).array)
+    sums = table.groupby(["building", "period"])[["total", "days"]].sum()
+    return (sums["total"] / sums["days"])[sums["days"] >= LEAST_COVER * sums.index.get_level_values(1).days_in_month]
+
+
+def _with_weather(monthly: pd.DataFrame, usage: Columns, bills: pd.DataFrame, settings: LevelSettings) -> pd.DataFrame:
+    columns = usage if settings.weather is None else Columns.read(settings.weather, None, settings.decimal)
+    weather = {name: columns.numbers(columns.heading(name)) for name in settings.weather_inputs}
+    if name := columns.find(settings.temperature, quantities.TEMPERATURE):
+        weather[TEMPERATURE] = quantities.temperature_c(columns, name, settings.temperature_unit)
+    if not weather:
+        if settings.weather is not None:
+            raise columns.unnamed("temperature")
+        return monthly
+    if settings.weather is None:
+        # A bill's weather is that of the month in which its middle lies.
+        keys = [bills["building"], (bills["start"] + (bills["end"] - bills["start"]) / 2).dt.to_period("M")]
+        return monthly.join(pd.DataFrame(weather).groupby(keys).mean(), on=["building", "period"])
+    dates = columns.stamps(columns.need("month", None, *MONTH), settings.day_first).wall
+    return monthly.join(pd.DataFrame(weather).groupby(dates.dt.to_period("M")).mean(), on="period")
+
+
+def study_months(study: StudyResults) -> pd.DataFrame:
+    """A study and its scenarios in the form of `read_monthly`."""
+    tables = {}
+    for name, hourly in study.cases().items():
+        daily = (24 * hourly).rename(columns=lambda column: column.removesuffix("_kwh"))
+        months = daily.assign(**{TEMPERATURE: study.conditions["dry_bulb_c"]}).groupby(
+            hourly.index.tz_localize(None).to_period("M")
+        )
+        tables[name] = months.mean()[months.size() >= 24 * LEAST_COVER * months.size().index.days_in_month]
+    monthly = pd.concat(tables, names=["building", "period"]).reset_index()
+    return monthly.assign(year=year_names(pd.PeriodIndex(monthly["period"])) if len(monthly) else "")

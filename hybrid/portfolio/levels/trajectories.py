@@ -1,0 +1,121 @@
+"""Each building's season, month by month, and the mean trajectories of light, mid and heavy users."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from hybrid.core.metrics import within_fences
+from hybrid.portfolio.clustering import k_means, silhouettes
+from hybrid.portfolio.levels.monthly import TEMPERATURE
+
+LEVELS = ["light", "mid", "heavy"]
+SEASONS = {"cooling": "electricity", "heating": "gas"}
+USUAL_MONTHS = {"cooling": [5, 6, 7, 8, 9], "heating": [11, 12, 1, 2, 3]}
+MONTH_DAYS = 365.25 / 12
+LEAST_IN_GROUP = 12
+LEAST_SHARE = 0.05
+KEY = ["building", "year"]
+VALUE = "kwh_m2"
+
+
+def season_months(monthly: pd.DataFrame, season: str) -> list[int]:
+    """The five warmest or coldest months in a row or, without a year of temperatures, the northern ones."""
+    if (
+        TEMPERATURE in monthly
+        and len(means := monthly.groupby(monthly["period"].dt.month)[TEMPERATURE].mean().dropna()) == 12
+    ):
+        runs = [[(first + step) % 12 + 1 for step in range(5)] for first in range(12)]
+        return (max if season == "cooling" else min)(runs, key=lambda months: means[months].sum())
+    return USUAL_MONTHS[season]
+
+
+def seasonal(monthly: pd.DataFrame, area: pd.Series, season: str, months: Sequence[int]) -> pd.DataFrame:
+    """The rows of whole seasons, with `month` and `kwh_m2` in a month of average length.
+
+    Cooling is the electricity above the base load: the mean of the year's lowest quarter of months.
+    """
+    value = monthly[SEASONS[season]] * MONTH_DAYS / monthly["building"].map(area)
+    rows = monthly.assign(**{VALUE: value}, month=monthly["period"].dt.month).dropna(subset=VALUE)
+    if season == "cooling":
+        years = rows.groupby(KEY)[VALUE]
+        count = years.transform("size")
+        lowest = rows[VALUE].where(years.rank(method="first") <= np.ceil(count / 4))
+        base = lowest.groupby([rows[key] for key in KEY]).transform("mean")
+        rows = rows.assign(**{VALUE: (rows[VALUE] - base).clip(lower=0)})[count > len(months)]
+    rows = rows[rows["month"].isin(months)]
+    years = rows.groupby(KEY)[VALUE]
+    # A building that burns no gas in winter is heated some other way.
+    return rows[(years.transform("size") == len(months)) & ((years.transform("sum") > 0) | (season == "cooling"))]
+
+
+def envelope_groups(envelope: pd.Series, breaks: Sequence[float] | None) -> pd.Series:
+    """Named by their range. Without `breaks`, up to three of equal size. A value at a break is in the group above."""
+    if (known := envelope.dropna()).empty:
+        return pd.Series("All", envelope.index)
+    if breaks is None:
+        options = (sorted(set(known.quantile(np.arange(1, n) / n, "higher")) - {known.min()}) for n in (3, 2, 1))
+        breaks = next(
+            each for each in options if not each or np.bincount(np.digitize(known, each)).min() >= 2 * LEAST_IN_GROUP
+        )
+    groups = pd.Series(np.nan, envelope.index, dtype=str)
+    for low, high in pairwise([-np.inf, *sorted(breaks), np.inf]):
+        members = known[known.between(low, high, "left")]
+        groups[members.index] = f"{members.min():g} to {members.max():g}"
+    return groups
+
+
+def vectors_of(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.pivot(index=KEY, columns="month", values=VALUE)
+
+
+def cluster_levels(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """By building and year: `group`, `level`, and the `silhouette` of its months and of its `total`.
+
+    Outliers of a group are set aside first, or one of them would be its only heavy user. Groups too small have none.
+    """
+    found = []
+    for group, members in rows.groupby("group"):
+        if (fit := _three_clusters(vectors_of(members), seed)) is None:
+            continue
+        vectors, labels, centres = fit
+        points = vectors.to_numpy()
+        scores = {"silhouette": points, "silhouette_of_total": points.sum(axis=1, keepdims=True)}
+        level = np.array(LEVELS)[centres.sum(axis=1).argsort().argsort()[labels]]
+        columns = {"group": group, "level": level} | {name: silhouettes(each, labels) for name, each in scores.items()}
+        found.append(pd.DataFrame(columns, vectors.index))
+    return pd.concat(found) if found else pd.DataFrame()
+
+
+def _three_clusters(vectors: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, np.ndarray, np.ndarray] | None:
+    """A cluster of a few odd seasons, such as one with a catch-up bill, is no level: it is set aside in turn."""
+    vectors = vectors[within_fences(vectors.sum(axis=1))]
+    while vectors.index.unique("building").size >= LEAST_IN_GROUP and len(vectors.drop_duplicates()) >= len(LEVELS):
+        labels, centres, _ = k_means(vectors.to_numpy(), len(LEVELS), seed)
+        few = np.bincount(labels)[labels] < max(2, LEAST_SHARE * len(vectors))
+        if not few.any():
+            return vectors, labels, centres
+        vectors = vectors[~few]
+    return None
+
+
+def trajectories(rows: pd.DataFrame, inputs: Sequence[str]) -> pd.DataFrame:
+    """For rows with a `level`: the mean of each group, level, year and month, after the interquartile filter.
+
+    Each has the median `inputs` of its whole group.
+    """
+    rows = rows.dropna(subset="level")
+    by = ["group", "level", "year", "month"]
+    kept = rows[rows.groupby(by)[VALUE].transform(within_fences).astype(bool)]
+    means = kept.groupby(by)[VALUE].agg(**{VALUE: "mean", "buildings": "size"}).reset_index()
+    shared = ["group", "year", "month"]
+    return means.join(rows.groupby(shared)[list(inputs)].median(), on=shared) if inputs else means
+
+
+def nearest_level(
+    actual: pd.Series, predicted: Mapping[str, pd.Series], by: list[pd.Series] | np.ndarray
+) -> pd.DataFrame:
+    """For each of `by`: the `level` whose trajectory is nearest, and the distance to each, a root sum of squares."""
+    away = (pd.DataFrame(predicted).sub(actual, axis=0) ** 2).groupby(by).sum() ** 0.5
+    return away.add_prefix("from_").assign(level=away.idxmin(axis=1))

@@ -1,0 +1,1 @@
+"""A study: its settings, the site's data on one period, and its tariffs."""

@@ -1,0 +1,229 @@
+"""The study file, `study.toml`."""
+
+import datetime as dt
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from hybrid.building.generated import Building, template_files
+from hybrid.building.parameters import check_value
+from hybrid.core.errors import InputError
+from hybrid.inputs import references
+from hybrid.inputs.calendar import Calendar, country_of, known_timezone, public_holidays
+from hybrid.inputs.meters.layout import Layout, Use
+from hybrid.inputs.plant_tables import PlantTable
+from hybrid.inputs.settings import Settings, read_settings
+from hybrid.inputs.weather.station import Station
+from hybrid.study.tariffs import Carbon, Tariff
+
+FORMAT = 1
+FILE_NAME = "study.toml"
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _known_region(region: str) -> str:
+    try:
+        public_holidays(region)
+    except NotImplementedError:
+        raise ValueError(f'there are no holidays for "{region}". Write it like "US", "DE-BY" or "none".') from None
+    return region
+
+
+class MeterEntry(Layout):
+    file: str
+    simulated: bool = False
+
+
+class Dates(Settings):
+    """A first and a last day, both included and both optional."""
+
+    start: dt.date | None = None
+    end: dt.date | None = None
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.start and self.end and self.end < self.start:
+            raise ValueError(f"end ({self.end}) is before start ({self.start}).")
+        return self
+
+
+class Span(Dates):
+    start: dt.date
+    end: dt.date
+
+
+class Exclusion(Span):
+    reason: str = ""
+    meters: tuple[Use, ...] = ()
+
+
+class Installed(Settings):
+    lighting_kw: PositiveFloat | None = None
+    equipment_kw: PositiveFloat | None = None
+
+
+class Hvac(Settings):
+    heating_setback_k: float = Field(default=5, ge=0, le=20)
+    cooling_setback_k: float = Field(default=3, ge=0, le=20)
+    ventilation: Literal["auto", "in_use", "full"] = "auto"
+    switching: Literal["auto", "proportional", "zones"] = "auto"
+
+
+class CalibrationSettings(Settings):
+    simulations: int = Field(default=40, ge=2, le=1000)
+    held_out_from: dt.date | None = None
+
+
+class ParameterSettings(Settings):
+    fixed: float | None = None
+    prior: float | None = None
+    spread: PositiveFloat | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @model_validator(mode="after")
+    def _fixed_or_free(self) -> Self:
+        if self.fixed is not None and len(self.model_fields_set) > 1:
+            raise ValueError("a fixed value takes no prior, spread or bounds.")
+        return self
+
+
+class AugmentationSettings(Settings):
+    levels: tuple[Annotated[float, Field(gt=0, le=1)], ...] = (0.3, 0.6, 0.9)
+    quick: bool = False
+    warming: Annotated[tuple[Annotated[float, Field(gt=0, le=10)], ...], Field(max_length=4)] = ()
+
+    @field_validator("levels")
+    @classmethod
+    def _enough(cls, levels: tuple[float, ...]) -> tuple[float, ...]:
+        if not 2 <= len(set(levels)) == len(levels) <= 6:
+            raise ValueError("give 2 to 6 different levels.")
+        return tuple(sorted(levels))
+
+
+class TrainingSettings(Settings):
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    particles: int = Field(default=8, ge=2, le=200)
+    iterations: int = Field(default=8, ge=1, le=500)
+    learner: Literal["auto", "svr", "trees", "svr+trees"] = "auto"
+
+
+class PortfolioLink(Settings):
+    peers: str
+    traits: dict[str, float | str] = {}
+    fuels: Annotated[tuple[Literal["electricity", "gas"], ...], Field(min_length=1)] = ("electricity", "gas")
+
+
+class SimulationSettings(Settings):
+    workers: PositiveInt | None = None
+    time_limit_s: PositiveFloat = 3600
+    scheduler: str | None = None
+
+
+class StudySettings(Settings):
+    name: str | None = None
+    model: str | None = None
+    building: Building | None = None
+    energyplus: str | None = None
+    weather: Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
+    typical_weather: str | None = None
+    station: Station = Station()
+    timezone: Annotated[str, AfterValidator(known_timezone)]
+    holidays: Annotated[str, AfterValidator(_known_region)] | None = None
+    closed: tuple[dt.date, ...] = ()
+    vacations: tuple[Span, ...] = ()
+    meters: list[MeterEntry] = Field(min_length=1)
+    exclude: tuple[Exclusion, ...] = ()
+    period: Dates = Dates()
+    installed: Installed = Installed()
+    hvac: Hvac = Hvac()
+    calibration: CalibrationSettings = CalibrationSettings()
+    parameters: dict[str, ParameterSettings] = {}
+    curves: tuple[PlantTable, ...] = ()
+    augmentation: AugmentationSettings = AugmentationSettings()
+    tariff: Tariff | None = None
+    carbon: Carbon | None = None
+    portfolio: PortfolioLink | None = None
+    training: TrainingSettings = TrainingSettings()
+    simulation: SimulationSettings = SimulationSettings()
+
+    @field_validator("meters", mode="before")
+    @classmethod
+    def _plain_file_names(cls, meters: Any) -> Any:
+        return [{"file": entry} if isinstance(entry, str) else entry for entry in _as_list(meters)]
+
+    @field_validator("parameters", mode="before")
+    @classmethod
+    def _plain_values(cls, stated: Any) -> Any:
+        if not isinstance(stated, dict):
+            return stated
+        return {name: each if isinstance(each, dict) else {"fixed": each} for name, each in stated.items()}
+
+    @field_validator("parameters")
+    @classmethod
+    def _physical(cls, stated: dict[str, ParameterSettings]) -> dict[str, ParameterSettings]:
+        for name, each in stated.items():
+            for value in each.model_dump(exclude_none=True, exclude={"spread"}).values() or (None,):
+                check_value(name, value)
+        return stated
+
+    @model_validator(mode="after")
+    def _one_model(self) -> Self:
+        if (self.model is None) == (self.building is None):
+            raise ValueError("give either model, or a [building] table to generate one from.")
+        return self
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    settings: StudySettings
+
+    @property
+    def name(self) -> str:
+        return self.settings.name or self.folder.resolve().name
+
+    def path(self, name: str) -> Path:
+        return references.locate(name, self.folder)
+
+    @property
+    def input_names(self) -> list[str]:
+        """The files that the study names."""
+        settings = self.settings
+        tables = [meter.file for meter in settings.meters] + [table.file for table in settings.curves]
+        return [name for name in (settings.model, *settings.weather, settings.typical_weather, *tables) if name]
+
+    @property
+    def inputs(self) -> list[Path]:
+        templates = template_files(self.folder).values() if self.settings.building else ()
+        return [*map(self.path, self.input_names), *templates]
+
+    @property
+    def calendar(self) -> Calendar:
+        settings = self.settings
+        return Calendar(settings.timezone, settings.holidays or country_of(settings.timezone), settings.closed)
+
+    @property
+    def readings_simulated(self) -> bool:
+        return any(meter.simulated for meter in self.settings.meters)
+
+
+def read_study(folder: Path) -> Study:
+    """The study in a folder; the path of its study.toml will do too."""
+    folder = folder.parent if folder.name == FILE_NAME else folder
+    if not (folder / FILE_NAME).exists():
+        raise InputError(f"{folder / FILE_NAME}: there is no such file. Make a study with: hybrid init DIR")
+    return Study(folder, read_settings(folder / FILE_NAME, StudySettings, newest_format=FORMAT))

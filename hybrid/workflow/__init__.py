@@ -1,0 +1,1 @@
+"""A study's stages in order and, apart from that, when a stored one still holds."""

@@ -1,0 +1,167 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from hybrid.api.portfolio import levels
+from hybrid.core.errors import InputError
+from hybrid.portfolio import examples
+from hybrid.portfolio.levels import models
+from hybrid.portfolio.levels.monthly import read_monthly
+from hybrid.portfolio.levels.settings import LevelSettings
+from hybrid.portfolio.levels.trajectories import nearest_level
+
+FILES = examples.levels()
+USAGE, BUILDINGS = FILES["usage"].reset_index(), FILES["buildings"]
+# The three worked examples of the published method: May to September, in kWh/m2.
+TABLE_13 = [
+    ([1.35, 2.80, 5.58, 6.02, 2.19], [0.51, 1.08, 3.61, 3.89, 1.46], [0.15, 0.66, 2.21, 2.53, 0.55]),
+    ([1.17, 2.53, 5.64, 5.90, 2.16], [0.54, 1.07, 3.54, 3.77, 1.40], [0.14, 0.62, 2.10, 2.34, 0.47]),
+    ([1.21, 2.58, 5.63, 5.91, 2.09], [0.52, 1.03, 3.54, 3.76, 1.39], [0.13, 0.64, 2.17, 2.42, 0.49]),
+]
+
+
+def rate(usage=USAGE, **settings):
+    return levels(usage, **{"buildings": BUILDINGS, "models": "linear"} | settings)
+
+
+@pytest.fixture(scope="module")
+def result(tmp_path_factory):
+    return rate(out=(out := tmp_path_factory.mktemp("levels"))), out
+
+
+@pytest.mark.parametrize(
+    ("example", "actual", "level", "away"),
+    [
+        (0, [0.25, 1.05, 4.00, 3.72, 0.63], "mid", [3.81, 0.96, 2.19]),
+        (1, [0.01, 0.73, 5.34, 7.70, 1.55], "heavy", [2.88, 4.37, 6.35]),
+        (2, [0.01, 0.00, 2.66, 2.71, 0.01], "light", [5.61, 2.25, 0.99]),
+    ],
+)
+def test_the_published_examples_get_their_labels(example, actual, level, away):
+    lines = dict(zip(("heavy", "mid", "light"), map(pd.Series, TABLE_13[example]), strict=True))
+    *found, label = nearest_level(pd.Series(actual), lines, np.zeros(5)).iloc[0]
+    assert (label, found) == (level, pytest.approx(away, abs=0.02))
+
+
+def test_ratings_find_the_habits_whatever_the_envelope(result):
+    found, _ = result
+    ratings = found.ratings.join(BUILDINGS, on="building")
+    assert (ratings["level"] == ratings["habit"]).mean() > 0.97
+    assert found.areas["chosen"].idxmax() == "gross_area_m2"
+    assert found.seasons["heating"].errors.loc["linear", "held_out_cv_rmse"].max() < 12
+
+
+def test_the_published_coefficients_give_the_ratings_lines(result):
+    found, out = result
+    table = pd.read_csv(out / "coefficients.csv").query("season == 'heating'").set_index("input")
+    own = USAGE.query("id == 'Nursery 1' and month.str.fullmatch('2023-(01|02|03|11|12)')")
+    u_value = np.clip(BUILDINGS.loc["Nursery 1", "u_value"], *table.loc["envelope", ["least", "most"]])
+    mid = table["mid"]
+    by_hand = (mid["constant"] + mid["envelope"] * u_value + mid["temperature_c"] * own["temperature_c"]).sum()
+    assert found.ratings.loc[("heating", "Nursery 1", "2023"), "mid_kwh_m2"] == pytest.approx(by_hand)
+
+
+def test_a_saved_rule_rates_one_building_as_before(result, tmp_path):
+    found, out = result
+    one = rate(USAGE.query("id == 'Nursery 7'"), buildings=BUILDINGS.iloc[:, ::-1], saved=out, out=tmp_path)
+    one = one.ratings.drop(columns=["counts", "group"])
+    pd.testing.assert_frame_equal(one, found.ratings.loc[one.index, one.columns])
+
+
+def test_a_format_1_rule_rates_by_hand(tmp_path):
+    heating = {"months": [1, 2], "inputs": {"month_2": {"usual": {"1": 0, "2": 1}}}}
+    heating["coefficients"] = {"light": [10, 0], "mid": [30, 1], "heavy": [60, 0]}
+    rule = {"format": 1, "command": "levels", "simulated": False, "area": "area_m2", "envelope": None, "traits": []}
+    (tmp_path / "levels.json").write_text(json.dumps(rule | {"weather_inputs": [], "seasons": {"heating": heating}}))
+    usage = pd.DataFrame({"id": "A", "month": ["2024-01", "2024-02"], "area_m2": 10, "daily_gas_kwh": 10})
+    rating = levels(usage, saved=tmp_path).ratings.iloc[0]
+    assert rating[["level", "kwh_m2", "mid_kwh_m2"]].tolist() == ["mid", 2 * 365.25 / 12, 61]
+
+
+def test_the_held_out_year_is_in_no_fit(result):
+    doubled = USAGE.assign(gas_kwh=USAGE["gas_kwh"] * np.where(USAGE["month"] >= "2023", 2, 1))
+    assert rate(doubled).seasons["heating"].errors.loc["linear", "held_out_cv_rmse"].between(45, 60).all()
+
+
+def test_a_row_per_fuel_in_other_units_reads_the_same(result):
+    long = USAGE.rename(columns={"electricity_kwh": "Electric", "gas_kwh": "Natural Gas"})
+    long = long.melt(["id", "month", "temperature_c"], var_name="Fuel", value_name="Usage")
+    gas = long["Fuel"] == "Natural Gas"
+    long = long.assign(Usage=long["Usage"] / np.where(gas, 29.3071070172, 1), Units=np.where(gas, "therms", "kWh"))
+    long = long.assign(temperature_c=long["temperature_c"] * 1.8 + 32).rename(columns={"temperature_c": "OAT (°F)"})
+    pd.testing.assert_frame_equal(rate(long).ratings, result[0].ratings)
+
+
+def test_bills_are_spread_over_their_months():
+    bills = pd.DataFrame({"start": ["2023-01-16", "2023-02-15"], "end": ["2023-02-14", "2023-03-16"]})
+    monthly, _ = read_monthly(LevelSettings(usage=bills.assign(id="A", area_m2=1, gas_kwh=[300, 600])), None)
+    assert monthly[["period", "gas"]].to_numpy().tolist() == [[pd.Period("2023-02"), 15]]
+
+
+def test_weather_and_envelope_are_optional_and_seasons_follow_the_weather():
+    bare = rate(USAGE.drop(columns="temperature_c"), buildings=BUILDINGS[["gross_area_m2"]])
+    assert list(bare.rule.seasons["cooling"].inputs) == ["month_6", "month_7", "month_8", "month_9"]
+    south = USAGE.assign(month=(pd.PeriodIndex(USAGE["month"], freq="M") + 6).astype(str))
+    assert rate(south).rule.seasons["cooling"].months == [11, 12, 1, 2, 3]
+
+
+def test_a_catch_up_bill_is_no_level():
+    usage = USAGE.set_index(["id", "month"])
+    winter = [("Nursery 1", f"2022-{month:02}") for month in (1, 2, 3, 11, 12)]
+    usage.loc[winter, "gas_kwh"] = [0, 0, usage.loc[winter, "gas_kwh"].sum(), 0, 0]
+    assert rate(usage).seasons["heating"].silhouettes()["building_years"].min() > 5
+
+
+def test_missing_months_are_named():
+    notes = rate(USAGE.query("not (id == 'Nursery 3' and month == '2023-07')")).notes
+    assert [note.text[-18:] for note in notes if note.name == "missing_months"] == [" Nursery 3 (2023)."]
+
+
+@pytest.mark.parametrize(
+    ("usage", "settings", "cause"),
+    [
+        (pd.concat([USAGE, USAGE[:1].assign(gas_kwh=1)]), {}, "Nursery 1 has two different readings for January 2022"),
+        (USAGE, {"buildings": BUILDINGS[:5]}, "at least 12 buildings"),
+        (USAGE[USAGE["month"] < "2022-04"], {}, "No building can be rated"),
+        (USAGE, {"traits": "habit"}, '"habit" holds text'),
+        (USAGE.rename(columns={"gas_kwh": "gas"}), {}, "Set gas_unit"),
+        (USAGE.assign(month=USAGE["month"] + "-17"), {}, "neither the first nor the last day"),
+    ],
+)
+def test_bad_tables_are_refused(usage, settings, cause):
+    with pytest.raises(InputError, match=cause):
+        rate(usage, **settings)
+
+
+@pytest.mark.parametrize("kind", models.GRIDS)
+def test_each_model_learns_and_credits_the_input_that_matters(kind):
+    inputs = np.random.default_rng(0).random((40, 2))
+    target = 5 + 10 * inputs[:, 0]
+    model = models.fit(kind, inputs, target, models.tune(kind, inputs, target, np.arange(40) % 2, 0), 0)
+    found = models.importance(model, pd.DataFrame(inputs, columns=["real", "noise"]), target, 0)[
+        ["permutation", "shap"]
+    ]
+    assert np.abs(model.predict(inputs) - target).mean() < 0.4
+    assert (found.loc["real"] > 8 * found.loc["noise"]).all()
+
+
+@pytest.mark.parametrize("count", [3, 6])
+def test_shapley_values_of_a_linear_model_are_its_centred_terms(count):
+    rng = np.random.default_rng(count)
+    inputs, slopes = rng.random((20, count)), rng.normal(size=count)
+    found = models.shapley_values(lambda rows: rows @ slopes, inputs, rng)
+    np.testing.assert_allclose(found, (inputs - inputs.mean(axis=0)) * slopes, atol=1e-12)
+
+
+@pytest.mark.parametrize("factor", [1 / 30_000, 1000])
+def test_amounts_in_another_unit_than_their_heading_are_refused(factor):
+    with pytest.raises(InputError, match=r"median building uses .* of electricity.*per_area"):
+        rate(USAGE.assign(electricity_kwh=USAGE["electricity_kwh"] * factor))
+
+
+def test_rows_of_a_fuel_that_is_not_rated_are_reported():
+    rows = USAGE.rename(columns={"electricity_kwh": "Electricity", "gas_kwh": "Oil"})
+    rows = rows.melt(["id", "month", "temperature_c"], var_name="fuel", value_name="usage_kwh")
+    assert {note.name: note.text for note in rate(rows).notes}["other_fuels"].startswith(f"{len(USAGE):,} rows")
