@@ -22,8 +22,8 @@ DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help
 Decimal = Annotated[str | None, typer.Option(help="The decimal mark: a point or a comma.")]
 
 
-def _hint(message: str) -> str:
-    return "This command takes such settings as options: see --help." * ("study.toml" in message)
+def _hint(error: Exception) -> str:
+    return "This command takes such settings as options: see --help." * ("study.toml" in str(error))
 
 
 def _given(column: list[str] | None, **options: Any) -> dict[str, Any]:

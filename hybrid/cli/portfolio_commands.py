@@ -59,8 +59,8 @@ def _pairs(texts: list[str] | None) -> dict[str, Any]:
     return found
 
 
-def _hint(message: str, options: set[str]) -> str:
-    if not (found := re.search(r"\b[Ss]et (\w+)(?: and \w+)? (?:to\b|\()", message)):
+def _hint(error: Exception, options: set[str]) -> str:
+    if not (found := re.search(r"\b[Ss]et (\w+)(?: and \w+)? (?:to\b|\()", str(error))):
         return ""
     name = found[1]
     return "As an option: " + (f"--{name.replace('_', '-')} VALUE" if name in options else f"--set {name}=VALUE")

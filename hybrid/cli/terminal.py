@@ -11,7 +11,7 @@ from hybrid.core.progress import Progress
 
 
 @contextmanager
-def reporting(*, hint: Callable[[str], str] = lambda _: "") -> Iterator[Progress]:
+def reporting(*, hint: Callable[[HybridError], str] = lambda _: "") -> Iterator[Progress]:
     """Show progress on standard error, and turn the product's errors into a message and an exit status.
 
     `hint` gives a further line for a message: how this command takes the setting that it names.
@@ -45,7 +45,7 @@ def reporting(*, hint: Callable[[str], str] = lambda _: "") -> Iterator[Progress
                 if tasks:
                     bars.stop()
     except HybridError as error:
-        typer.echo(f"{error}\n{hint(str(error))}".strip(), err=True)
+        typer.echo(f"{error}\n{hint(error)}".strip(), err=True)
         raise typer.Exit(error.exit_status) from None
     for warning in caught:
         if warning.category is HybridWarning:

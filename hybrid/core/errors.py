@@ -16,6 +16,24 @@ class InputError(HybridError, ValueError):
     """A file or setting cannot be used."""
 
 
+class SettingError(InputError):
+    """The input cannot be used until the user states a setting. Where a setting goes differs between commands."""
+
+    def __init__(
+        self, cause: str, setting: str, advice: str, place: str = "for this file in study.toml", otherwise: str = ""
+    ) -> None:
+        """The message reads: `cause`, then `advice` and `place` as one sentence, then `otherwise`."""
+        super().__init__(cause, setting, advice, place, otherwise)
+        self.cause, self.setting, self.advice, self.place, self.otherwise = cause, setting, advice, place, otherwise
+
+    def __str__(self) -> str:
+        way_out = f"{self.advice} {self.place}".strip()
+        return f"{self.cause} {way_out}. {self.otherwise}".strip()
+
+    def outside_a_study(self) -> "SettingError":
+        return SettingError(self.cause, self.setting, self.advice, "", self.otherwise)
+
+
 class SimulationError(HybridError):
     """EnergyPlus rejected a model, crashed or ran out of time."""
 
