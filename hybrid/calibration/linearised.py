@@ -52,8 +52,9 @@ class LinearisedModel:
     def _factors(self, values: np.ndarray) -> np.ndarray:
         factors = np.ones(len(USES))
         for prior, value in self._with(values):
-            if scales := PARAMETERS[prior.name].scales:
-                factors[USES.index(scales[0])] *= value ** scales[1]
+            parameter = PARAMETERS[prior.name]
+            for use in parameter.scales:
+                factors[USES.index(use)] *= value**parameter.power
         return factors
 
     def _values_at(self, scores: np.ndarray) -> np.ndarray:

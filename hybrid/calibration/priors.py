@@ -80,7 +80,7 @@ def choose_priors(
     priors, fixed = [], {}
     for name, parameter in PARAMETERS.items():
         stated = settings.parameters.get(name)
-        needs = parameter.needs or (parameter.scales or ())[:1]
+        needs = parameter.needs or parameter.scales
         if name not in possible:
             if stated:
                 raise InputError(
