@@ -18,6 +18,8 @@ from hybrid.inputs.plant_tables import PlantTable, read_plant_table
 
 LEAST_ROWS, HELD_OUT_FROM = 4, 16
 LEAST_RANGE_K = 1.5
+TERMS_BY_NEED = ("1", "y", "x", "y2", "x2", "xy")
+"""The condenser temperature, y, varies more in use than that of the chilled water, x."""
 Power = Callable[[pd.DataFrame], np.ndarray]
 
 
@@ -66,7 +68,15 @@ def fit_curves(model: Model, entry: PlantTable, path: Path) -> list[CurveFit]:
         error = guideline14(rows["power_kw"], predicted, "hourly")
         parameter = "cooling_efficiency" if entry.chiller else "pump_power"
         fits.append(
-            CurveFit(item.Name, parameter, entry.file, len(rows), error.cv_rmse if error else 0, held_out, write())
+            CurveFit(
+                name=item.Name,
+                parameter=parameter,
+                file=entry.file,
+                rows=len(rows),
+                cv_rmse=error.cv_rmse if error else 0,
+                held_out=held_out,
+                written=write(),
+            )
         )
     return fits
 
@@ -126,9 +136,11 @@ def _surface(rows: pd.DataFrame, values: np.ndarray, factors: np.ndarray | float
     nx, ny = (min(len(np.unique(each.round())), 1 + np.ptp(each) // LEAST_RANGE_K) for each in (x, y))
     independent = nx > 1 and ny > 1 and len(np.unique([x.round(), y.round()], axis=1).T) > max(nx, ny)
     nx = nx if independent or ny == 1 else 1
-    used = np.array([True, nx > 1, nx > 2, ny > 1, ny > 2, independent])
-    used &= np.cumsum(used[[0, 3, 1, 4, 2, 5]])[[0, 2, 4, 1, 3, 5]] <= len(rows)
-    coefficients = np.zeros(6)
+    determined = {"1": True, "x": nx > 1, "x2": nx > 2, "y": ny > 1, "y2": ny > 2, "xy": independent}
+    # There cannot be more terms than rows, so the least needed ones go.
+    wanted = [term for term in TERMS_BY_NEED if determined[term]][: len(rows)]
+    used = np.isin(Surface.TERMS, wanted)
+    coefficients = np.zeros(len(Surface.TERMS))
     coefficients[used] = np.linalg.lstsq((Surface.terms(x, y)[:, used].T * factors).T, values)[0]
     return Surface(coefficients, (x.min(), x.max()), (y.min(), y.max()))
 

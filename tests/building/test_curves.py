@@ -36,6 +36,7 @@ def catalogue():
     )
 
 
+@pytest.mark.engine
 def test_energyplus_draws_the_power_of_the_manufacturers_table(example_model, rig, tmp_path):
     catalogue().to_csv(tmp_path / "t.csv", index=False)
     model = load(example_model)
@@ -100,6 +101,7 @@ def test_an_unusable_table_is_refused(example_model, tmp_path, change, message):
         fit_curves(load(example_model), CHILLER, tmp_path / "t.csv")
 
 
+@pytest.mark.engine
 def test_a_studys_curves_are_in_the_calibrated_model_and_the_report(new_study):
     catalogue().to_csv(new_study / "chiller.csv", index=False)
     flow = np.linspace(2, 8, 7)
