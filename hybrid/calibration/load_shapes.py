@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hybrid.calibration.seasons import find_stretches, levels, shrunk_mean
-from hybrid.inputs.calendar import CLOSURE, HOLIDAY, OPEN_DAYS, VACATION, WORKING
+from hybrid.inputs.calendar import CLOSURE, HOLIDAY, OPEN_DAYS, VACATION, WORKING, quietest_day
 
 WEEKDAY_PRIOR_DAYS = 12
 ODD_DAY = 6
@@ -49,7 +49,7 @@ def _typical(values: np.ndarray, types: np.ndarray, weekdays: np.ndarray) -> np.
     overall = shrunk_mean(values, np.nanmean(values), 1e-6)
     means = {kind: shrunk_mean(values[types == kind], overall, 1e-6) for kind in {*types, WORKING}}
     rare = (HOLIDAY, CLOSURE, VACATION)
-    quietest = min((mean for kind, mean in means.items() if kind not in rare), key=np.sum)
+    quietest = means[quietest_day(pd.DataFrame({kind: mean for kind, mean in means.items() if kind not in rare}))]
     for kind in rare:
         means[kind] = shrunk_mean(values[types == kind], means[WORKING] if kind == VACATION else quietest, 1)
     result = np.array([means[kind] for kind in types])

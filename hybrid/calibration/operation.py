@@ -5,7 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
-from hybrid.inputs.calendar import CLOSURE, HOLIDAY, VACATION, WORKING
+from hybrid.inputs.calendar import CLOSURE, HOLIDAY, VACATION, WORKING, quietest_day
 
 LEAST_RHYTHM = {"hvac_kwh": 0.5, "electricity_kwh": 0.1, "gas_kwh": 0.5}
 """A meter whose typical working day falls less than this share from its peak shows no off hours."""
@@ -28,7 +28,7 @@ def typical(values: pd.Series, days: pd.DataFrame, statistic: str = "mean") -> p
     """
     table = values.groupby([days["day_type"], days["hour"]]).agg(statistic).unstack(0)
     if HOLIDAY in table:
-        table[HOLIDAY] = table[HOLIDAY].fillna(table[table.mean().idxmin()])
+        table[HOLIDAY] = table[HOLIDAY].fillna(table[quietest_day(table)])
     table = table.apply(lambda day: day.fillna(table.mean(axis=1))).fillna(values.mean())
     return table.stack().reindex(pd.MultiIndex.from_frame(days[["hour", "day_type"]])).set_axis(days.index)
 

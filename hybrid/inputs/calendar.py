@@ -75,6 +75,16 @@ class Calendar:
         return pd.DataFrame({"date": dates, "hour": civil.hour, "day_type": types}, index=hours)
 
 
+def quietest_day(typical_days: pd.DataFrame) -> str:
+    """The type of day that stands for a closed building: the one with the least use, of a table of hours by day type.
+
+    Holidays are few and differ from each other, so they are chosen only if no other type has a value.
+    """
+    use = typical_days.mean().dropna()
+    others = use.drop(HOLIDAY, errors="ignore")
+    return HOLIDAY if others.empty else str(others.idxmin())
+
+
 def holidays_as_days_off(values: pd.Series, days: pd.DataFrame) -> pd.Series:
     """A model's own hourly values, with each of the study's holidays like the last weekend day before it."""
     weekend = values.where(~days["day_type"].isin([WORKING, HOLIDAY]))
