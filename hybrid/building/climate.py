@@ -3,7 +3,6 @@
 import pandas as pd
 
 from hybrid.building.model import Model
-from hybrid.inputs.weather.epw import standard_pressure_pa
 
 EXTREME = 0.004
 """ASHRAE's design conditions are those exceeded in this share of a year's hours."""
@@ -11,6 +10,8 @@ EXTREME = 0.004
 
 def size_for(model: Model, weather: pd.DataFrame, elevation_m: float) -> None:
     """Replace the design days and the mains water temperature with ones drawn from hourly weather."""
+    from pvlib.atmosphere import alt2pres
+
     dry_bulb, dew_point = weather["dry_bulb_c"], weather["dew_point_c"]
     months = dry_bulb.groupby(weather.index.month).mean()
     days = dry_bulb.resample("D")
@@ -19,7 +20,7 @@ def size_for(model: Model, weather: pd.DataFrame, elevation_m: float) -> None:
     common = {
         "Day_of_Month": 21,
         "Humidity_Condition_Type": "DewPoint",
-        "Barometric_Pressure": round(standard_pressure_pa(elevation_m)),
+        "Barometric_Pressure": round(alt2pres(elevation_m)),
         "Wind_Speed": round(weather["wind_speed_m_s"].mean(), 1),
         "Wind_Direction": 270,
     }

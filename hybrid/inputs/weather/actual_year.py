@@ -6,17 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hybrid.core.errors import InputError
+from hybrid.core.errors import InputError, SettingError
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import HOUR, hours_of
-from hybrid.inputs.weather.epw import Epw, lay_on, parse_epw, standard_pressure_pa
-from hybrid.inputs.weather.station import Station, read_station
+from hybrid.inputs.weather.epw import Epw, lay_on, parse_epw
+from hybrid.inputs.weather.station import UNDER_STATION, Station, read_station
 
 LONGEST_INTERPOLATED_H = 6
 LOCATION = ("latitude", "longitude", "elevation_m")
 NEEDED = ("dry_bulb_c", "relative_humidity_pct", "ghi_w_m2", "wind_speed_m_s")
-MAGNUS = (17.625, 243.04)
-"""Alduchov and Eskridge's constants for vapour pressure over water."""
 ESTIMATES = {
     "relative_humidity_pct": "each day's lowest temperature was taken as its dew point",
     "ghi_w_m2": "sunshine was estimated from each day's range of temperature",
@@ -34,13 +32,16 @@ ROW = (
 
 def actual_year(path: Path, timezone: str, station: Station, base: Epw | None) -> Epw:
     """With a base, it covers whole calendar years; without, the station's own days."""
+    from pvlib.atmosphere import alt2pres, rh_from_tdew
+
     own = station.model_dump(exclude_none=True)
     latitude, longitude, elevation_m = (own.get(name, getattr(base, name, None)) for name in LOCATION)
     measured, notes = read_station(path, timezone, station)
     if latitude is None or longitude is None:
-        raise InputError(f"{path}: station readings need latitude and longitude, under [station] in study.toml.")
+        cause = f"{path}: station readings do not say where the station is."
+        raise SettingError(cause, "latitude", "Set latitude and longitude", UNDER_STATION)
     if "dew_point_c" in measured:
-        from_dew_point = 100 * _vapour(measured.pop("dew_point_c")) / _vapour(measured["dry_bulb_c"])
+        from_dew_point = rh_from_tdew(measured["dry_bulb_c"], measured.pop("dew_point_c"))
         measured["relative_humidity_pct"] = measured.get("relative_humidity_pct", from_dew_point).fillna(from_dew_point)
 
     hours = _whole_days(path, measured["dry_bulb_c"], base)
@@ -51,7 +52,7 @@ def actual_year(path: Path, timezone: str, station: Station, base: Epw | None) -
     weather = pd.DataFrame(index=hours)
     for field in NEEDED:
         weather[field] = _complete(path, field, measured, weather, sun, typical, notes)
-    usual_pa = standard_pressure_pa(elevation_m or 0)
+    usual_pa = alt2pres(elevation_m or 0)
     pressure = measured.get("pressure_pa", pd.Series(dtype=float)).reindex(hours)
     weather["pressure_pa"] = pressure.interpolate(limit=LONGEST_INTERPOLATED_H, limit_area="inside").fillna(usual_pa)
     weather["wind_direction_deg"] = 0 if typical is None else typical["wind_direction_deg"].where(lambda d: d <= 360, 0)
@@ -67,11 +68,6 @@ def actual_year(path: Path, timezone: str, station: Station, base: Epw | None) -
     ]
     rows = (ROW.format(row.Index, row, hour=row.Index.hour + 1) for row in _derived(weather, sun).itertuples())
     return parse_epw("\n".join([*header, *rows]), path, [note.about(path.name) for note in notes])
-
-
-def _vapour(temperature_c: pd.Series) -> pd.Series:
-    """In proportion to the saturation pressure."""
-    return np.exp(MAGNUS[0] * temperature_c / (MAGNUS[1] + temperature_c))
 
 
 def _whole_days(path: Path, dry_bulb: pd.Series, base: Epw | None) -> pd.DatetimeIndex:
@@ -99,9 +95,8 @@ def _check_clock(path: Path, ghi: pd.Series, clear: pd.Series) -> list[Note]:
     lag = max(range(-12, 12), key=lambda lag: (ghi.shift(-lag) * clear).sum() - abs(lag) * 1e-9)
     text = f"sunshine peaks {abs(lag)} h {'after' if lag > 0 else 'before'} the sun does at this longitude"
     if abs(lag) > 1:
-        raise InputError(
-            f'{path}: {text}. Check the longitude (west is negative), or set clock = "utc" under [station].'
-        )
+        advice = 'Check the longitude (west is negative), or set clock = "utc"'
+        raise SettingError(f"{path}: {text}.", "clock", advice, UNDER_STATION)
     return [Note("weather_lag", f"{text}. Check clock and stamps under [station].")] if lag else []
 
 
@@ -138,19 +133,20 @@ def _complete(
             f"{long.sum()} hours of {field}, in gaps of up to {length.max()} hours from {long.idxmax():%Y-%m-%d %H:%M},"
         )
         if typical is None:
-            raise InputError(
-                f"{path}: {where} are missing. Set typical_weather in study.toml to fill them from an EPW."
-            )
+            advice = "To fill them from an EPW, set typical_weather"
+            raise SettingError(f"{path}: {where} are missing.", "typical_weather", advice, "in study.toml")
         notes.append(Note("weather_filled", f"{where} are from a typical year, which stands in for the real weather."))
         values = values.mask(long, typical[field])
     return values.mask(short, smooth).fillna(0)
 
 
 def _estimate(field: str, dry_bulb: pd.Series, sun: pd.DataFrame) -> pd.Series:
+    from pvlib.atmosphere import rh_from_tdew
+
     days = dry_bulb.resample("D")
     lowest, highest = days.transform("min"), days.transform("max")
     if field == "relative_humidity_pct":
-        return 100 * _vapour(lowest) / _vapour(dry_bulb)
+        return rh_from_tdew(dry_bulb, lowest)
     if field == "ghi_w_m2":
         # Hargreaves' share of the sunshine above the atmosphere, of which a clear sky passes three quarters.
         return sun["clear"] * (0.16 * np.sqrt(highest - lowest) / 0.75).clip(upper=1)
@@ -158,17 +154,17 @@ def _estimate(field: str, dry_bulb: pd.Series, sun: pd.DataFrame) -> pd.Series:
 
 
 def _derived(weather: pd.DataFrame, sun: pd.DataFrame) -> pd.DataFrame:
+    from pvlib.atmosphere import tdew_from_rh
     from pvlib.irradiance import erbs
 
     humidity = weather["relative_humidity_pct"].clip(1, 100)
-    log_vapour = np.log(humidity / 100 * _vapour(weather["dry_bulb_c"]))
     split = erbs(weather["ghi_w_m2"], sun["zenith"], weather.index.day_of_year.to_numpy(), max_zenith=85)
     # Kasten and Czeplak: irradiance over that of a clear sky is 1 - 0.75 cloud^3.4.
     shortfall = (1 - weather["ghi_w_m2"] / sun["clear"]).where(sun["clear"] > 150)
     cloud = ((shortfall / 0.75).clip(0, 1) ** (1 / 3.4)).interpolate(limit_direction="both").fillna(0.5)
     return weather.assign(
         relative_humidity_pct=humidity,
-        dew_point_c=MAGNUS[1] * log_vapour / (MAGNUS[0] - log_vapour),
+        dew_point_c=tdew_from_rh(weather["dry_bulb_c"], humidity),
         dni=np.minimum(split["dni"], 1200),
         dhi=split["dhi"],
         cloud=10 * cloud,

@@ -57,11 +57,6 @@ class Weather:
     notes: list[Note]
 
 
-def standard_pressure_pa(elevation_m: float) -> float:
-    """The standard atmosphere, as in chapter 1 of the ASHRAE Handbook of Fundamentals."""
-    return 101325 * (1 - 2.25577e-5 * elevation_m) ** 5.2559
-
-
 def read_epw(path: Path) -> Epw:
     return parse_epw(read_text(path), path, [])
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, Field
 
-from hybrid.core.errors import InputError, suggestion
+from hybrid.core.errors import InputError, SettingError, suggestion
 from hybrid.core.notes import Note
 from hybrid.inputs.tables.clock import durations_h, hourly_means, in_order, place
 from hybrid.inputs.tables.numbers import Numbers
@@ -33,6 +33,7 @@ OTHER_UNITS: dict[str, tuple[str, Callable[[pd.Series], pd.Series]]] = {
     "pressure_hpa": ("pressure_pa", lambda pressure: pressure * 100),
 }
 NAMES = (*RANGES, *OTHER_UNITS)
+UNDER_STATION, UNDER_COLUMNS = "under [station] in study.toml", "under [station.columns] in study.toml"
 
 
 def _known_name(name: str) -> str:
@@ -84,10 +85,9 @@ def _columns(table: Table, station: Station) -> dict[str, str]:
             raise table.no_column(heading)
         columns[heading] = name
     if not {"dry_bulb_c", "dry_bulb_f"} & set(columns.values()):
-        raise InputError(
-            f"{table.path}: no column is dry_bulb_c, and units are not guessed. Under [station.columns] in study.toml, "
-            f"say which of {', '.join(list(table.cells)[:12])} is which of {', '.join(NAMES)}."
-        )
+        cause = f"{table.path}: no column is dry_bulb_c, and units are not guessed."
+        choices = f"The file has {', '.join(list(table.cells)[:12])}. The fields are {', '.join(NAMES)}."
+        raise SettingError(cause, "columns", "Say which column is which field", UNDER_COLUMNS, choices)
     return columns
 
 
@@ -95,10 +95,8 @@ def _plausible(path: Path, values: pd.Series, field: str, heading: str, notes: l
     low, high = RANGES[field]
     wrong = values.notna() & ~values.between(low, high)
     if wrong.sum() > 0.05 * values.count() and values[wrong].nunique() > 3:
-        raise InputError(
-            f"{path}, column {heading}: {wrong.sum()} readings are outside {low:g} to {high:g}, so they cannot be "
-            f"{field}. Name its unit under [station.columns] in study.toml."
-        )
+        cause = f"{wrong.sum()} readings are outside {low:g} to {high:g}, so they cannot be {field}."
+        raise SettingError(f"{path}, column {heading}: {cause}", "columns", "Name its unit", UNDER_COLUMNS)
     if wrong.any():
         notes.append(Note("impossible_weather", f"{wrong.sum()} impossible readings of {field} were taken as missing."))
     return values.mask(wrong)

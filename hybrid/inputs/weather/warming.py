@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from hybrid.inputs.weather.actual_year import MAGNUS
 from hybrid.inputs.weather.epw import FIELDS, HEADER_LINES, Weather
 
 SKY_RADIATION, MISSING_RADIATION = 12, 9999
@@ -35,8 +34,7 @@ def warmed(weather: Weather, shifts_k: Sequence[float]) -> Weather:
 
 
 def _shifted(dry_bulb: np.ndarray, dew_point: np.ndarray, shift: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    def log_vapour(celsius: np.ndarray) -> np.ndarray:
-        return MAGNUS[0] * celsius / (MAGNUS[1] + celsius)
+    from pvlib.atmosphere import rh_from_tdew, tdew_from_rh
 
-    new = log_vapour(dew_point) + log_vapour(dry_bulb + shift) - log_vapour(dry_bulb)
-    return dry_bulb + shift, np.where(shift == 0, dew_point, MAGNUS[1] * new / (MAGNUS[0] - new))
+    warmer_dew_point = tdew_from_rh(dry_bulb + shift, rh_from_tdew(dry_bulb, dew_point))
+    return dry_bulb + shift, np.where(shift == 0, dew_point, warmer_dew_point)

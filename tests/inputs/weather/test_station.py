@@ -32,6 +32,7 @@ def test_readings_keep_their_hours_and_the_split_matches_the_measured_beam(conve
     assert weather.hourly["dni_w_m2"].sum() == pytest.approx(true["dni_w_m2"].sum(), rel=0.15)
 
 
+@pytest.mark.engine
 def test_energyplus_gives_nearly_the_same_from_the_station_as_from_its_source(
     convert, true, rig, example_model, tmp_path
 ):
@@ -75,6 +76,7 @@ def test_utc_readings_taken_for_local_time_are_caught_by_the_sun(convert, true):
     assert convert(readings, clock="utc").hourly["ghi_w_m2"].tolist() == true["ghi_w_m2"].tolist()
 
 
+@pytest.mark.engine
 def test_the_engine_reads_each_years_own_weather_across_new_year_and_a_leap_day(convert, rig, example_model, tmp_path):
     hours = pd.date_range("2019-02-25", "2020-03-02 23:00", freq="h", tz="Etc/GMT+6")
     dry_bulb = pd.Series(np.repeat(np.random.default_rng(0).uniform(10, 20, len(hours) // 24).round(1), 24), hours)
