@@ -1,4 +1,4 @@
-"""One response, learnt by hybrid from all rows, and by a swarm over scikit-learn's exact SVR from 30,000 of them.
+"""One surrogate, learnt by hybrid from all rows, and by a swarm over scikit-learn's exact SVR from 30,000 of them.
 
     python benchmarks/exact_svr.py FINISHED_STUDY
 

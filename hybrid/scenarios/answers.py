@@ -150,7 +150,7 @@ class Forecaster:
         )
 
     def _corrected(self, pair: Pair, operation: pd.DataFrame, applies: pd.Series) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """A scenario and its baseline, brought to the meters as the predictor's own response is."""
+        """A scenario and its baseline, brought to the meters as the predictor's own surrogates are."""
         conditions, predictor = self.calibration.conditions, self.training.predictor
         baseline = predictor.correct(pair.baseline, self.calibration.operation.join(conditions))
         hourly = predictor.correct(pair.energy, operation.join(conditions.assign(**pair.weather)))

@@ -1,15 +1,13 @@
 """How far single hours stray from the predictor, measured on the held-out weeks."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import model_validator
 
 from hybrid.core.columns import SUB_METERS
 from hybrid.study.drivers import rest_of_electricity
-from hybrid.surrogate.drift import REACH_DAYS
+from hybrid.surrogate.local_residual import NEAR_DAYS
 from hybrid.surrogate.predictor import STATES
 
 BANDED = ("electricity", "gas")
@@ -30,24 +28,12 @@ class Band:
     """By plant state, the weights on `_terms` that give the square of the 90% half-width."""
 
     near: dict[str, list[float]]
-    """Within a week of readings, whose drift is known."""
+    """Within a week of readings, where the local residual is known."""
     far: dict[str, list[float]]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_format_2(cls, stored: Any) -> Any:
-        """It held multiples of the modelled energy plus half its mean."""
-        if not isinstance(stored, dict) or "mean_kwh" not in stored:
-            return stored
-        square = np.array([stored["mean_kwh"] ** 2 / 4, stored["mean_kwh"], 1, 0])
-        return {
-            reach: {state: (multiple**2 * square).tolist() for state, multiple in stored[reach].items()}
-            for reach in ("near", "far")
-        }
 
     def half_width(self, energy: pd.DataFrame, target: str, read: pd.Series) -> pd.Series:
         """`read` says which hours of the period have a reading."""
-        near = (read.rolling(2 * 24 * REACH_DAYS, center=True, min_periods=1).max() > 0)[energy.index]
+        near = (read.rolling(2 * 24 * NEAR_DAYS, center=True, min_periods=1).max() > 0)[energy.index]
         terms, on = _terms(energy, target), energy["hvac_in_use"] > 0
         squares = (np.where(on, terms @ each["on"], terms @ each["off"]) for each in (self.near, self.far))
         return pd.Series(np.sqrt(np.where(near, *squares)), energy.index)
@@ -59,7 +45,7 @@ def modelled_part(energy: pd.DataFrame, target: str) -> pd.Series:
 
 
 def measure_band(readings: pd.DataFrame, near: pd.DataFrame, far: pd.DataFrame, target: str) -> Band | None:
-    """`readings` are NaN where none is held out. `near` is predicted with the drift, and `far` without."""
+    """`readings` are NaN where none is held out. `near` is predicted with the local residual, and `far` without."""
     true = readings[f"{target}_kwh"]
     noise = _meter_noise(readings, near) if target == "electricity" else np.zeros(len(true))
 

@@ -6,7 +6,7 @@ import pandas as pd
 from hybrid.inputs.calendar import OPEN_DAYS
 
 GROUPS = ("temperature", "air", "sun", "time", "plant", "gains", "share")
-"""A feature is named `group.what`. Tuning gives each group its own reach."""
+"""A feature is named `group.what`. Tuning gives each group its own length scale."""
 LEVEL_GROUPS = ("gains", "share")
 
 

@@ -1,8 +1,7 @@
 """The trained predictor, and its stored form: plain arrays and JSON.
 
-Lighting and equipment are known exactly. Each other part of the energy is the model's response, learnt
-from simulated hours and mended hour by hour, then brought to the meters by a ratio, a learnt gap and the drift of
-nearby days.
+Lighting and equipment are known exactly. Each other use has a surrogate of the calibrated model, learnt from
+simulated hours and mended by the hourly residual. A ratio, a bias model and the local residual bring it to the meters.
 """
 
 import json
@@ -16,18 +15,19 @@ import pandas as pd
 
 from hybrid.core.errors import InputError
 from hybrid.study.drivers import rest_of_electricity
-from hybrid.surrogate.detail import Detail, detail_of
 from hybrid.surrogate.features import features
+from hybrid.surrogate.hourly_residual import HourlyResidual, hourly_residual_of
 from hybrid.surrogate.svr import Svr
 from hybrid.surrogate.trees import Trees
 from hybrid.surrogate.tuning import total
 
 FORMAT = 3
-PARTS = ("hvac", "other", "gas")
+LEARNT_USES = ("hvac", "other", "gas")
 """`other` is the electricity that is not lighting, equipment or HVAC."""
 STATES = ("off", "on")
 RATIO_KNOTS_C = (0, 12, 24)
-HISTORY = "history"
+SURROGATE, BIAS_MODEL, HISTORY = "response", "gap", "history"
+"""The kinds of model, as predictor.json and summary.json name them."""
 
 
 def plant_states(x: pd.DataFrame) -> dict[str, pd.Series]:
@@ -51,23 +51,23 @@ def knot_weights(x: pd.DataFrame) -> np.ndarray:
 @dataclass(frozen=True)
 class Predictor:
     models: dict[str, list[Svr | Trees]]
-    """`<part>.<state>.response`, `<part>.<state>.gap` where metered, and `HISTORY`. Each list adds up."""
+    """By `<use>.<state>.<kind>`: a surrogate, and a bias model where metered. Also `HISTORY`. Each list adds up."""
     ratios: dict[str, list[float]]
     """For `<part>.<state>`, meter over model at each of `RATIO_KNOTS_C`."""
     ranges: dict[str, list[float]]
     """The lowest and highest value of each driver in training."""
-    drift: dict[str, pd.Series] = field(default_factory=dict)
+    local_residual: dict[str, pd.Series] = field(default_factory=dict)
     """For each metered part, a correction by hour of the study's period."""
-    detail: Detail = field(default_factory=dict)
+    hourly_residual: HourlyResidual = field(default_factory=dict)
 
     def predict(self, hours: pd.DataFrame) -> pd.DataFrame:
         """Hourly energy from consecutive hours of operation and conditions."""
         return self.energy(hours, features(hours))
 
     def correct(self, simulated: pd.DataFrame, hours: pd.DataFrame) -> pd.DataFrame:
-        """EnergyPlus's energy for these hours, in place of the learnt response, brought to the meters."""
+        """EnergyPlus's energy for these hours, in place of the surrogates, brought to the meters."""
         loads = simulated[["lighting_kwh", "equipment_kwh"]]
-        return self.energy(hours.assign(**loads), features(hours), responses=parts_of(simulated))
+        return self.energy(hours.assign(**loads), features(hours), simulated=parts_of(simulated))
 
     def energy(
         self,
@@ -75,11 +75,13 @@ class Predictor:
         x: pd.DataFrame,
         *,
         corrected: bool = True,
-        responses: dict[str, pd.Series] | None = None,
+        simulated: dict[str, pd.Series] | None = None,
     ) -> pd.DataFrame:
-        parts = {part: self.part(part, x, corrected=corrected, given=(responses or {}).get(part)) for part in PARTS}
-        for part, drift in self.drift.items() if corrected else ():
-            kwh = parts[part] + drift.reindex(hours.index, fill_value=0)
+        parts = {
+            part: self.part(part, x, corrected=corrected, given=(simulated or {}).get(part)) for part in LEARNT_USES
+        }
+        for part, residual in self.local_residual.items() if corrected else ():
+            kwh = parts[part] + residual.reindex(hours.index, fill_value=0)
             parts[part] = kwh if part == "other" else kwh.clip(lower=0)
         lighting, equipment = hours["lighting_kwh"], hours["equipment_kwh"]
         return pd.DataFrame(
@@ -94,20 +96,24 @@ class Predictor:
         )
 
     def part(self, part: str, x: pd.DataFrame, *, corrected: bool, given: pd.Series | None = None) -> pd.Series:
-        """One of `PARTS`: as the model has it, or as the meters would."""
-        kwh = (self.response(part, x) + detail_of(self.detail, part, x) if given is None else given.to_numpy()).clip(0)
+        """One of `LEARNT_USES`: as the model has it, or as the meters would."""
+        kwh = (
+            self.surrogate(part, x) + hourly_residual_of(self.hourly_residual, part, x)
+            if given is None
+            else given.to_numpy()
+        ).clip(0)
         for state, rows in plant_states(x).items():
             key = f"{part}.{state}"
             if corrected and key in self.ratios:
                 kwh[rows] *= knot_weights(x[rows]) @ self.ratios[key]
-                kwh[rows] += total(self.models[f"{key}.gap"], x[rows].to_numpy())
+                kwh[rows] += total(self.models[f"{key}.{BIAS_MODEL}"], x[rows].to_numpy())
         # Sub-meters that overlap, or assumed loads that are too high, make the remainder negative.
         return pd.Series(kwh if part == "other" else kwh.clip(min=0), x.index)
 
-    def response(self, part: str, x: pd.DataFrame) -> np.ndarray:
+    def surrogate(self, part: str, x: pd.DataFrame) -> np.ndarray:
         kwh = np.zeros(len(x))
         for state, rows in plant_states(x).items():
-            kwh[rows] = total(self.models[f"{part}.{state}.response"], x[rows].to_numpy())
+            kwh[rows] = total(self.models[f"{part}.{state}.{SURROGATE}"], x[rows].to_numpy())
         return kwh
 
     def predict_from_history(self, hours: pd.DataFrame) -> pd.Series | None:
@@ -120,7 +126,7 @@ class Predictor:
         """Write `path`.json and `path`.npz."""
         head = {"format": FORMAT, "models": list(self.models), "ratios": self.ratios, "ranges": self.ranges}
         arrays = dict[str, Any]()
-        for kind, tables in (("drift", self.drift), ("detail", self.detail)):
+        for kind, tables in (("drift", self.local_residual), ("detail", self.hourly_residual)):
             head[kind] = {name: table.index[0].isoformat() for name, table in tables.items()}
             arrays |= {f"{name}.{kind}": table.to_numpy() for name, table in tables.items()}
         path.with_suffix(".json").write_text(json.dumps(head, indent=1), encoding="utf-8")
@@ -130,9 +136,8 @@ class Predictor:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        """Format 2 has no detail, and format 1 no trees or drift either."""
         head = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
-        if head["format"] not in range(1, FORMAT + 1):
+        if head["format"] != FORMAT:
             raise InputError(f"{path}: format {head['format']} is not one that this release reads. Upgrade hybrid.")
         with np.load(path.with_suffix(".npz"), allow_pickle=False) as arrays:
             models = {
@@ -147,7 +152,7 @@ class Predictor:
             def hourly(kind: str, table: Callable[..., Any]) -> dict[str, Any]:
                 return {
                     name: table(values := arrays[f"{name}.{kind}"], pd.date_range(start, periods=len(values), freq="h"))
-                    for name, start in head.get(kind, {}).items()
+                    for name, start in head[kind].items()
                 }
 
             return cls(

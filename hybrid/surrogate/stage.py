@@ -15,7 +15,7 @@ from hybrid.core.progress import Progress, silent
 from hybrid.study.held_out import HELD_OUT
 from hybrid.study.settings import TrainingSettings
 from hybrid.surrogate.bands import BANDED, Band, measure_band, modelled_part
-from hybrid.surrogate.predictor import HISTORY, PARTS, Predictor
+from hybrid.surrogate.predictor import HISTORY, LEARNT_USES, Predictor
 from hybrid.surrogate.trainer import Trainer
 from hybrid.surrogate.tuning import SwarmSearch, total
 
@@ -51,28 +51,27 @@ def _train(dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress
     real = dataset["source"] == REAL
     left_out, tuning_runs = _split_runs(dataset["run"][~real].unique().tolist(), settings.seed)
     held_out, unseen = dataset["fold"] == HELD_OUT, dataset["run"].isin(left_out)
-    steps, count_of_steps = count(1), 4 * len(PARTS) + 3
+    steps, count_of_steps = count(1), 4 * len(LEARNT_USES) + 3
     progress("Training", 0, count_of_steps)
     trainer = Trainer(
         dataset, settings, tuning_runs, lambda: progress("Training", next(steps), count_of_steps), recovered
     )
     rows, x = dataset[held_out], trainer.x[held_out]
     simulated = rows["run"].isin([*left_out, CALIBRATED_RUN])
-    response = trainer.responses(~held_out & ~unseen).energy(rows[simulated], x[simulated], corrected=False)
+    learnt = trainer.surrogates(~held_out & ~unseen).energy(rows[simulated], x[simulated], corrected=False)
     daily, hourly = (
-        {f"{target}_kwh": _response_error(rows[simulated], response, target, step) for target in BANDED}
-        for step in "Dh"
+        {f"{target}_kwh": _surrogate_error(rows[simulated], learnt, target, step) for target in BANDED} for step in "Dh"
     )
 
     # A scenario has the weather of the runs, so readings are predicted after all runs have been seen.
     everything = pd.Series(True, dataset.index)
-    responses = trainer.detailed(trainer.responses(everything))
-    trial = trainer.corrected(responses, ~held_out)
+    surrogates = trainer.with_hourly_residual(trainer.surrogates(everything))
+    trial = trainer.corrected(surrogates, ~held_out)
     # A bill spread over its hours is no hourly reading, so it validates nothing.
     metered = rows[rows["run"] == METERED_RUN]
-    near, far = (each.predict(trainer.usual) for each in (trial, replace(trial, drift={})))
+    near, far = (each.predict(trainer.usual) for each in (trial, replace(trial, local_residual={})))
     validation = {
-        "combinations": _errors(dataset[held_out & unseen], response),
+        "combinations": _errors(dataset[held_out & unseen], learnt),
         "readings": _errors(metered, near.loc[metered["timestamp"]].set_axis(metered.index)),
     }
     if history := trainer.history(~held_out):
@@ -81,7 +80,7 @@ def _train(dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress
     true = metered[~metered["filled"]].set_index("timestamp").reindex(near.index)
     bands = {target: band for target in BANDED if (band := measure_band(true, near, far, target))}
 
-    predictor = trainer.corrected(responses, everything)
+    predictor = trainer.corrected(surrogates, everything)
     predictor.models.update(trainer.history(everything))
     return Training(
         predictor,
@@ -116,7 +115,7 @@ def _errors(true: pd.DataFrame, predicted: pd.DataFrame) -> dict[str, Errors]:
     return {target: each for target, each in found.items() if each}
 
 
-def _response_error(true: pd.DataFrame, predicted: pd.DataFrame, target: str, step: str) -> float:
+def _surrogate_error(true: pd.DataFrame, predicted: pd.DataFrame, target: str, step: str) -> float:
     """The error in each day's or hour's change from the calibrated run, relative to the size of those changes."""
 
     def change(energy: pd.DataFrame) -> pd.DataFrame:

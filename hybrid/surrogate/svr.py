@@ -43,15 +43,23 @@ class Svr:
 
 
 def fit_svr(
-    x: np.ndarray, y: np.ndarray, *, c: float, epsilon: float, reach: np.ndarray, landmarks: int, trend: bool, seed: int
+    x: np.ndarray,
+    y: np.ndarray,
+    *,
+    c: float,
+    epsilon: float,
+    length_scales: np.ndarray,
+    landmarks: int,
+    trend: bool,
+    seed: int,
 ) -> Svr:
     """Minimise |w|^2 / 2 + c sum(max(0, |error| - epsilon)^2), with errors in standard deviations of y.
 
-    `reach` is each feature's length scale in its standard deviations; infinity ignores a feature. Far
+    `length_scales` are in each feature's standard deviations; infinity ignores a feature. Far
     from the data an RBF model returns to the mean. With `trend`, a linear kernel carries on there.
     """
     centre, spread = x.mean(axis=0), x.std(axis=0)
-    scale = np.divide(1 / reach, spread, out=np.zeros_like(spread), where=spread > 1e-9)
+    scale = np.divide(1 / length_scales, spread, out=np.zeros_like(spread), where=spread > 1e-9)
     z = (x - centre) * scale
     offset, unit = y.mean(), y.std()
     chosen = z[np.random.default_rng(seed).permutation(len(z))[: landmarks if unit > 1e-9 else 1]]

@@ -1,4 +1,4 @@
-"""A predictor from some rows of the dataset: first its responses, then what brings them to the meters."""
+"""A predictor from some rows of the dataset: first its surrogates, then what brings them to the meters."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,10 +12,20 @@ from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL, WARME
 from hybrid.study.drivers import DRIVERS, rest_of_electricity
 from hybrid.study.held_out import TUNING
 from hybrid.study.settings import TrainingSettings
-from hybrid.surrogate.detail import detail_of, fit_detail
-from hybrid.surrogate.drift import fit_drift
 from hybrid.surrogate.features import LEVEL_GROUPS, features
-from hybrid.surrogate.predictor import HISTORY, PARTS, STATES, Predictor, knot_weights, parts_of, plant_states
+from hybrid.surrogate.hourly_residual import fit_hourly_residual, hourly_residual_of
+from hybrid.surrogate.local_residual import fit_local_residual
+from hybrid.surrogate.predictor import (
+    BIAS_MODEL,
+    HISTORY,
+    LEARNT_USES,
+    STATES,
+    SURROGATE,
+    Predictor,
+    knot_weights,
+    parts_of,
+    plant_states,
+)
 from hybrid.surrogate.svr import Svr
 from hybrid.surrogate.trees import Trees
 from hybrid.surrogate.tuning import Learner, SwarmSearch
@@ -47,39 +57,43 @@ class Trainer:
         same_hour = pd.Series(calibrated.index, calibrated["timestamp"])[self.dataset["timestamp"][self.real]]
         self.x = pd.concat([simulated.loc[same_hour].set_axis(self.dataset.index[self.real]), simulated]).sort_index()
 
-    def responses(self, rows: pd.Series) -> Predictor:
+    def surrogates(self, rows: pd.Series) -> Predictor:
         """From the simulated ones of these rows."""
         data = self.dataset
         ranges = {name: [data[name].min(), data[name].max()] for name in data.filter([*DRIVERS.values(), "warming_k"])}
         states = {state: own for state, each in plant_states(self.x).items() if (own := each & rows & ~self.real).any()}
         learner, parts, fitted = Learner(settings=self.settings, trend=True), parts_of(data), {}
-        keys = list(product(PARTS, states))
+        keys = list(product(LEARNT_USES, states))
         fits = Parallel(min(cpu_count(), MOST_THREADS), prefer="threads", return_as="generator")(
-            delayed(self._learn)(f"{part}.{state}.response", learner, parts[part][states[state]])
+            delayed(self._learn)(f"{part}.{state}.{SURROGATE}", learner, parts[part][states[state]])
             for part, state in keys
         )
         for (part, state), models in zip(keys, fits, strict=True):
             # A plant that never stops, or never runs, borrows the other state's model.
             for each in STATES if len(states) == 1 else [state]:
-                fitted[f"{part}.{each}.response"] = models
+                fitted[f"{part}.{each}.{SURROGATE}"] = models
                 self.step_done()
         return Predictor(fitted, {}, ranges)
 
-    def detailed(self, responses: Predictor) -> Predictor:
-        """With what these responses miss in each hour of the runs that have the study's own weather."""
+    def with_hourly_residual(self, surrogates: Predictor) -> Predictor:
+        """With what these surrogates miss in each hour of the runs that have the study's own weather."""
         data = self.dataset[~self.real & ~self.dataset["run"].str.startswith(WARMED)]
         runs, x = data.groupby("run", sort=False).groups.values(), self.x.loc[data.index]
         errors = {
-            part: (kwh - responses.response(part, x)).to_numpy().reshape(len(runs), -1).T
+            part: (kwh - surrogates.surrogate(part, x)).to_numpy().reshape(len(runs), -1).T
             for part, kwh in parts_of(data).items()
         }
         self.step_done()
-        return replace(responses, detail=fit_detail([x.loc[rows] for rows in runs], errors, self.usual.index))
+        return replace(
+            surrogates, hourly_residual=fit_hourly_residual([x.loc[rows] for rows in runs], errors, self.usual.index)
+        )
 
-    def corrected(self, responses: Predictor, rows: pd.Series) -> Predictor:
-        """With the ratios, gaps and drift of the real ones of these rows."""
+    def corrected(self, surrogates: Predictor, rows: pd.Series) -> Predictor:
+        """With the ratios, bias models and local residuals of the real ones of these rows."""
         data = self.dataset[self.real & rows]
-        predictor = Predictor(dict(responses.models), {}, responses.ranges, detail=dict(responses.detail))
+        predictor = Predictor(
+            dict(surrogates.models), {}, surrogates.ranges, hourly_residual=dict(surrogates.hourly_residual)
+        )
         # The remainder comes last, as it takes up what is left of HVAC where that is not metered.
         for part in ("hvac", "gas", "other"):
             metered = parts_of(data)[part]
@@ -87,8 +101,8 @@ class Trainer:
                 modelled = predictor.predict(self.usual)["hvac_kwh"][data["timestamp"]]
                 hvac = data["hvac_kwh"].fillna(modelled.set_axis(data.index))
                 metered = (rest_of_electricity(data) - hvac).mask(data["filled"])
-            self._fit_gap(predictor, part, metered.dropna())
-            self._fit_drift(predictor, part, metered[data["run"] == METERED_RUN].dropna())
+            self._fit_bias_model(predictor, part, metered.dropna())
+            self._fit_local_residual(predictor, part, metered[data["run"] == METERED_RUN].dropna())
         self.step_done()
         return predictor
 
@@ -97,21 +111,23 @@ class Trainer:
         kwh = self.dataset["electricity_kwh"][rows & (self.dataset["run"] == METERED_RUN)].dropna()
         return {HISTORY: self._learn(HISTORY, Learner(settings=self.settings, trend=False), kwh)} if len(kwh) else {}
 
-    def _fit_gap(self, predictor: Predictor, part: str, y: pd.Series) -> None:
-        """The ratio carries a scenario's effect over to the meters. The gap is blind to the drivers' levels,
-        since a building's history cannot say how it would change with them."""
+    def _fit_bias_model(self, predictor: Predictor, part: str, y: pd.Series) -> None:
+        """The ratio carries a scenario's effect over to the meters. The bias model is blind to the drivers'
+        levels, since a building's history cannot say how it would change with them."""
         if y.empty:
             return
         learner = Learner(settings=self.settings, trend=False, ignored=LEVEL_GROUPS)
         x = self.x.loc[y.index]
         by_hour = x.set_axis(self.dataset["timestamp"][y.index])
-        if (detail := detail_of(predictor.detail, part, by_hour)).any():
-            # Some detail is the engine's alone, such as the minute at which a water heater fires.
-            seen = np.cov(detail, y - predictor.response(part, x))[0]
-            predictor.detail[part] = predictor.detail[part] * np.clip(seen[1] / (seen[0] + 1e-12), 0, 1)
+        if (residual := hourly_residual_of(predictor.hourly_residual, part, by_hour)).any():
+            # Some of the hourly residual is the engine's alone, such as the minute at which a water heater fires.
+            seen = np.cov(residual, y - predictor.surrogate(part, x))[0]
+            predictor.hourly_residual[part] = predictor.hourly_residual[part] * np.clip(
+                seen[1] / (seen[0] + 1e-12), 0, 1
+            )
         modelled = predictor.part(part, by_hour, corrected=False).set_axis(y.index)
         prior = RATIO_PRIOR_HOURS * max(y.mean(), modelled.mean(), 1e-9)
-        # A ratio to next to nothing is noise; what the limit cuts off is left to the gap.
+        # A ratio to next to nothing is noise; what the limit cuts off is left to the bias model.
         limit = 2 * max(1, (y.sum() + prior) / (modelled.sum() + prior))
         for state in STATES:
             rows = plant_states(x)[state]
@@ -122,11 +138,11 @@ class Trainer:
             )
             key = f"{part}.{state}"
             predictor.ratios[key] = ratios.tolist()
-            predictor.models[f"{key}.gap"] = self._learn(
-                f"{key}.gap", learner, y[rows] - modelled[rows] * (weights @ ratios)
+            predictor.models[f"{key}.{BIAS_MODEL}"] = self._learn(
+                f"{key}.{BIAS_MODEL}", learner, y[rows] - modelled[rows] * (weights @ ratios)
             )
 
-    def _fit_drift(self, predictor: Predictor, part: str, y: pd.Series) -> None:
+    def _fit_local_residual(self, predictor: Predictor, part: str, y: pd.Series) -> None:
         if y.empty:
             return
         usual, x = self.usual, features(self.usual)
@@ -135,8 +151,8 @@ class Trainer:
         seasonal = loads - loads.groupby([usual["day_type"], usual["hour"]]).transform("mean")
         errors = y.set_axis(self.dataset["timestamp"][y.index]).reindex(usual.index) - modelled
         seen = x.filter(regex=r"^(temperature|sun\.now|time)").assign(expected=modelled + loads)
-        drift = fit_drift(errors, usual["day_type"], seen.to_numpy(), seasonal.to_numpy())
-        predictor.drift[part] = pd.Series(drift, usual.index)
+        residual = fit_local_residual(errors, usual["day_type"], seen.to_numpy(), seasonal.to_numpy())
+        predictor.local_residual[part] = pd.Series(residual, usual.index)
 
     def _learn(self, key: str, learner: Learner, y: pd.Series) -> list[Svr | Trees]:
         x, data = self.x.loc[y.index], self.dataset.loc[y.index, ["source", "run", "fold"]]

@@ -12,7 +12,7 @@ from hybrid.surrogate.svr import Svr, fit_svr
 from hybrid.surrogate.swarm import minimise
 from hybrid.surrogate.trees import Trees, fit_trees
 
-# Powers of ten: C, epsilon, then the reach of each group of features.
+# Powers of ten: C, epsilon, then the length scale of each group of features.
 START = np.array([1.0, -2.0, *[0.8] * len(GROUPS)])
 BOUNDS = np.array([[-2.5, -3.0, *[-0.1] * len(GROUPS)], [3.5, -1.0, *[1.8] * len(GROUPS)]])
 SEARCH_ROWS, SEARCH_LANDMARKS, LANDMARKS = 4000, 200, 800
@@ -37,7 +37,7 @@ class SwarmSearch:
 class Learner:
     settings: TrainingSettings
     trend: bool
-    """Whether it must carry on beyond its data, as a response does. Only then are trees tried."""
+    """Whether it must carry on beyond its data, as a surrogate does. Only then are trees tried."""
     ignored: tuple[str, ...] = ()
     """Groups of features that it does not see."""
 
@@ -49,14 +49,14 @@ class Learner:
         return models
 
     def svr(self, x: pd.DataFrame, y: pd.Series, position: list[float], landmarks: int = LANDMARKS) -> Svr:
-        c, epsilon, *reaches = 10 ** np.array(position)
-        reach = np.where(np.isin(GROUPS, self.ignored), np.inf, reaches)[group_numbers(x.columns)]
+        c, epsilon, *by_group = 10 ** np.array(position)
+        length_scales = np.where(np.isin(GROUPS, self.ignored), np.inf, by_group)[group_numbers(x.columns)]
         return fit_svr(
             x.to_numpy(),
             y.to_numpy(),
             c=c,
             epsilon=epsilon,
-            reach=reach,
+            length_scales=length_scales,
             landmarks=landmarks,
             trend=self.trend,
             seed=self.settings.seed,

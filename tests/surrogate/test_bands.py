@@ -38,8 +38,8 @@ def test_the_band_holds_90_percent_of_quiet_and_of_busy_hours_of_a_busier_buildi
 def test_the_band_is_wider_far_from_readings_and_needs_two_days_of_them():
     energy = energy_of(rng := np.random.default_rng(0))
     true = (energy["electricity_kwh"] + rng.normal(0, 1, len(HOURS))).where(HOURS.month < 3)
-    drifted = energy.assign(electricity_kwh=energy["electricity_kwh"] + 5)
-    half = measure_band(read(energy, true), energy, drifted, "electricity").half_width(
+    shifted = energy.assign(electricity_kwh=energy["electricity_kwh"] + 5)
+    half = measure_band(read(energy, true), energy, shifted, "electricity").half_width(
         energy, "electricity", true.notna()
     )
     assert (half["2018-01"].mean(), half["2018-07"].mean()) == pytest.approx((1.645, 6.28), rel=0.08)

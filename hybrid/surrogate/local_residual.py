@@ -1,4 +1,4 @@
-"""What the readings of the days around say of a day, beyond its weather and drivers.
+"""The local residual: what the readings of nearby days say of a day, beyond its weather and drivers.
 
 Errors run in streaks: a heater left on for a month, a busy fortnight. Two learners that err differently are
 averaged: a Gaussian process over days, and boosted trees that see the date. Far from any reading the correction is 0.
@@ -19,10 +19,10 @@ NOISES = (0.1, 0.4, 1.5, 6, 25)
 """A day's own variance, over that of the streaks. Validation on whole weeks picks these two for each band."""
 SHARED, SAME_KIND, SAME_WEEKDAY = 0.55, 0.35, 0.1
 LEAST_DAYS = 14
-REACH_DAYS, FADE_DAYS = 7, 7
+NEAR_DAYS, FADE_DAYS = 7, 7
 
 
-def fit_drift(errors: pd.Series, day_types: pd.Series, x: np.ndarray, seasonal: np.ndarray) -> np.ndarray:
+def fit_local_residual(errors: pd.Series, day_types: pd.Series, x: np.ndarray, seasonal: np.ndarray) -> np.ndarray:
     """A correction for every hour of the period, from `errors`, which is NaN where there is no reading.
 
     `x` has features for the trees. `seasonal` is what calibration has already taken from the same readings: it has
@@ -36,12 +36,12 @@ def fit_drift(errors: pd.Series, day_types: pd.Series, x: np.ndarray, seasonal: 
     smooth = _over_days((errors + seasonal).to_numpy().reshape(-1, 24), read, in_use) - seasonal
     dated = np.column_stack([x, day, day % 7])
     trees = fit_trees(dated[known], errors.to_numpy()[known], depth=5, rate=0.08, leaf=30).predict(dated)
-    beyond = np.abs(np.arange(len(in_use))[:, None] - read).min(axis=1)[day] - REACH_DAYS
+    beyond = np.abs(np.arange(len(in_use))[:, None] - read).min(axis=1)[day] - NEAR_DAYS
     return (smooth + trees) / 2 * np.exp(-beyond.clip(min=0) / FADE_DAYS)
 
 
 def _over_days(errors: np.ndarray, read: np.ndarray, in_use: np.ndarray) -> np.ndarray:
-    """A day's mean, its broad shape and its detail each have a memory of their own."""
+    """A day's mean, its broad shape and its fine shape each have a memory of their own."""
     from scipy.fft import dct, idct
 
     table, result = pd.DataFrame(errors), np.zeros(errors.shape)

@@ -1,4 +1,4 @@
-"""What the responses miss in each single hour of the period.
+"""The hourly residual: what the surrogates miss in each single hour of the period.
 
 They see weather and drivers but no date, so they cannot know a seasonal set point, or that the ground is warmer in
 autumn than in spring. All runs share the period's hours, so each hour gets its own line in the three drivers.
@@ -13,11 +13,13 @@ USUAL_WEIGHT = 9
 RIDGE = 0.03
 """On slopes, with each driver as a share of its highest value."""
 
-Detail = dict[str, pd.DataFrame]
+HourlyResidual = dict[str, pd.DataFrame]
 """By hour: the drivers' `low` and `high` in the runs, and for each part a constant and three slopes."""
 
 
-def fit_detail(runs: list[pd.DataFrame], errors: dict[str, np.ndarray], hours: pd.DatetimeIndex) -> Detail:
+def fit_hourly_residual(
+    runs: list[pd.DataFrame], errors: dict[str, np.ndarray], hours: pd.DatetimeIndex
+) -> HourlyResidual:
     """`runs` are features, with the calibrated run first. Each of `errors` has a column for each run."""
     drivers = np.stack([run[DRIVERS].to_numpy() for run in runs], axis=1)
     design = np.concatenate([np.ones((len(hours), len(runs), 1)), drivers], axis=2)
@@ -29,11 +31,11 @@ def fit_detail(runs: list[pd.DataFrame], errors: dict[str, np.ndarray], hours: p
     return {name: pd.DataFrame(values, hours) for name, values in found.items()}
 
 
-def detail_of(detail: Detail, part: str, x: pd.DataFrame) -> np.ndarray:
+def hourly_residual_of(residual: HourlyResidual, part: str, x: pd.DataFrame) -> np.ndarray:
     """For features by hour. It goes no further than the runs did, and is 0 where the plant's state is not theirs."""
-    if part not in detail:
+    if part not in residual:
         return np.zeros(len(x))
-    low, high, line = (detail[name].reindex(x.index, fill_value=0).to_numpy() for name in ("low", "high", part))
+    low, high, line = (residual[name].reindex(x.index, fill_value=0).to_numpy() for name in ("low", "high", part))
     drivers = x[DRIVERS].to_numpy()
     kwh = line[:, 0] + (line[:, 1:] * drivers.clip(low, high)).sum(axis=1)
     return kwh * ((drivers[:, -1] > 0) == (high[:, -1] > 0))
