@@ -8,6 +8,7 @@ import typer
 
 import hybrid
 from hybrid.cli.terminal import reporting
+from hybrid.core.errors import SettingError
 
 app = typer.Typer()
 
@@ -23,7 +24,7 @@ Decimal = Annotated[str | None, typer.Option(help="The decimal mark: a point or 
 
 
 def _hint(error: Exception) -> str:
-    return "This command takes such settings as options: see --help." * ("study.toml" in str(error))
+    return "This command takes such settings as options: see --help." * isinstance(error, SettingError)
 
 
 def _given(column: list[str] | None, **options: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 import pandas as pd
 from pydantic import AfterValidator, PositiveFloat, model_validator
 
-from hybrid.core.errors import InputError, suggestion
+from hybrid.core.errors import SettingError, suggestion
 from hybrid.core.units import KWH_PER_BTU
 from hybrid.inputs.settings import Settings
 from hybrid.inputs.tables.numbers import Numbers
@@ -77,9 +77,10 @@ def read_plant_table(path: Path, entry: PlantTable) -> pd.DataFrame:
         if "power_kw" not in rows and "cop" in rows and "load_kw" in rows:
             rows["power_kw"] = rows["load_kw"] / rows["cop"].where(rows["cop"] > 0)
     if missing := [name for name in needed if name not in rows]:
-        raise InputError(
-            f"{path}: there is no column for {missing[0]}. Give the headings their fields in study.toml, "
-            f'like columns = {{ "{next(iter(table.cells))}" = "{missing[0]}" }}.'
+        raise SettingError(
+            f"{path}: there is no column for {missing[0]}.",
+            "columns",
+            f'Give the headings their fields, like columns = {{ "{next(iter(table.cells))}" = "{missing[0]}" }},',
         )
     rows = rows.dropna(subset=needed)
     rows = rows[(rows[needed[-2:]] > 0).all(axis=1)]

@@ -6,7 +6,7 @@ from hybrid.inputs.calendar import DAY
 from hybrid.inputs.meters.coverage import coverage
 from hybrid.inputs.meters.layout import IN_USE
 from hybrid.inputs.meters.meter import Meter
-from hybrid.inputs.meters.reading import MeterFile
+from hybrid.inputs.meters.reading import NAME_THE_METERS, MeterFile
 
 
 def account(file: MeterFile) -> Iterator[str]:
@@ -16,7 +16,7 @@ def account(file: MeterFile) -> Iterator[str]:
         yield from (f"  note       {note.text}" for note in meter.notes)
     yield from (f"Note: {note.text}" for note in file.notes)
     if file.undecided:
-        yield f"To settle: {file.undecided}"
+        yield f"To settle: {file.undecided} {NAME_THE_METERS}."
 
 
 def _facts(meter: Meter) -> dict[str, str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hybrid.core.errors import InputError
+from hybrid.core.errors import InputError, SettingError
 from hybrid.core.notes import Note
 from hybrid.core.units import POWER_KW
 from hybrid.inputs.calendar import DAY, HOUR
@@ -88,9 +88,10 @@ def _from_single_dates(
         months = times.dt.to_period("M")
         return rows.assign(start=months.dt.start_time, end=(months + 1).dt.start_time), []
     if marks is None:
-        raise InputError(
-            f'{path}: each bill has one date, which could be its first or last day. Set stamps = "start" or "end" '
-            "for this file in study.toml."
+        raise SettingError(
+            f"{path}: each bill has one date, which could be its first or last day.",
+            "stamps",
+            'Set stamps = "start" or "end"',
         )
     if marks == "end":
         rows = rows.assign(start=times.shift() + DAY, end=times + DAY)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from hybrid.core.errors import InputError, suggestion
+from hybrid.core.errors import InputError, SettingError, suggestion
 from hybrid.core.units import ENERGY_KWH, GAS_ONLY, POWER_KW, SHARES, SPELLINGS, VOLUME_M3
 from hybrid.inputs.meters.channel import OTHER, SOLAR, Channel
 from hybrid.inputs.meters.layout import COLUMNS, IN_USE, Column, Layout
@@ -103,9 +103,11 @@ def _recognised(path: Path, channels: list[Channel], layout: Layout) -> list[tup
         if plain_name(channel.heading) not in COLUMNS and (use in tidy or (tidy and use is None)):
             continue
         if use is None:
-            raise InputError(
-                f'{path}: nothing says what "{channel.name}" measures. In study.toml, set use = "electricity" or '
-                '"gas" for this file, or give each meter its use under columns.'
+            raise SettingError(
+                f'{path}: nothing says what "{channel.name}" measures.',
+                "use",
+                'Set use = "electricity" or "gas"',
+                otherwise="Or give each meter its use under columns.",
             )
         wanted.append((channel, Column(use=use)))
 
@@ -128,7 +130,8 @@ def _own_words(channel: Channel) -> set[str]:
 
 def _no_unit(path: Path, channels: list[Channel]) -> InputError:
     names = ", ".join(dict.fromkeys(f'"{channel.heading or channel.name}"' for channel in channels[:8]))
-    return InputError(
-        f"{path}: the file does not give the unit of {names}. Set it for this file in study.toml, such as "
-        'unit = "kWh", "kW" or "therm".'
+    return SettingError(
+        f"{path}: the file does not give the unit of {names}.",
+        "unit",
+        'Set unit = "kWh", "kW", "therm" or another unit',
     )

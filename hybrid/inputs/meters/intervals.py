@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hybrid.core.errors import InputError
+from hybrid.core.errors import SettingError
 from hybrid.core.notes import Note
 from hybrid.core.units import POWER_KW
 from hybrid.inputs.calendar import DAY, HOUR
@@ -32,9 +32,10 @@ def hourly_meter(
 
     if choice.use == IN_USE:
         if (wrong := (values * choice.scale - 0.5).abs() > 0.5).any():
-            raise InputError(
-                f"{path}, line {int(wrong.idxmax())}, {channel.name}: {values[wrong].iloc[0]:g} is not a share. "
-                'Write 0 to 1, or set unit = "percent" in study.toml.'
+            raise SettingError(
+                f"{path}, line {int(wrong.idxmax())}, {channel.name}: {values[wrong].iloc[0]:g} is not a share.",
+                "unit",
+                'Write 0 to 1, or set unit = "percent"',
             )
         # A log of changes says nothing while nothing changes.
         if (steps != hours).mean() > 0.3 and series.isin([0, 1]).all() and (series.diff() != 0).mean() > 0.8:
@@ -89,10 +90,11 @@ def _without_faults(path: Path, kw: pd.Series, choice: Choice, layout: Layout) -
     negative = (kw < 0) & (not choice.with_solar)
     # Loggers write one value, such as -999, for a failed reading.
     if main and negative.mean() > RARE and kw[negative].nunique() > 1 and not layout.negative:
-        raise InputError(
+        raise SettingError(
             f"{path}, {choice.channel.name}: {negative.sum()} readings are negative, so the meter is net of solar "
-            "export and is not the building's use. Give the generation the same use under columns in study.toml, so "
-            'that the two are added, or set negative = "missing".'
+            "export and is not the building's use.",
+            "negative",
+            'Give the generation the same use under columns, so that the two are added, or set negative = "missing"',
         )
     zero = (kw == 0) & main & (not choice.summed or (kw == 0).mean() < 0.2)  # A second feed can be idle.
     if zero.any():

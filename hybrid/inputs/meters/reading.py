@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from hybrid.core.errors import InputError, some
+from hybrid.core.errors import InputError, SettingError, some
 from hybrid.core.notes import Note
 from hybrid.core.units import POWER_KW, VOLUME_M3
 from hybrid.inputs.calendar import DAY, HOUR
@@ -23,6 +23,8 @@ from hybrid.inputs.tables.clock import Placed, interval_of, place
 from hybrid.inputs.tables.table import read_table
 from hybrid.inputs.text import read_bytes
 
+NAME_THE_METERS = "Name the building's own meters, of which those with one use are added up, under columns"
+
 
 @dataclass(frozen=True)
 class MeterFile:
@@ -35,7 +37,7 @@ class MeterFile:
     def readings(self) -> Readings:
         """The meters as one building's end uses."""
         if self.undecided:
-            raise InputError(f"{self.path}: {self.undecided}")
+            raise SettingError(f"{self.path}: {self.undecided}", "columns", NAME_THE_METERS)
         if any(meter.hourly is not None and meter.hourly.index.tz is None for meter in self.meters):
             raise InputError(f"{self.path}: the timestamps have no UTC offset, so give the building's time zone.")
         notes = [note.about(self.path.name) for note in self.notes]
@@ -128,15 +130,12 @@ def _is_cumulative(choice: Choice, values: pd.Series) -> bool:
 def _undecided(channels: list[Channel], meters: list[Meter]) -> str | None:
     for use in dict.fromkeys(meter.use for meter in meters if meter.use != IN_USE):
         if len(names := [meter.name for meter in meters if meter.use == use]) > 1:
-            return (
-                f"it holds {len(names)} meters of {use.removesuffix('_kwh')}: {some(names, 12)}. Name the building's "
-                "own under columns in study.toml; those with the same use are added up."
-            )
+            return f"it holds {len(names)} meters of {use.removesuffix('_kwh')}: {some(names, 12)}."
     for channel in channels:
         is_solar = channel.use == SOLAR and channel.unit
         if is_solar and not any(meter.name.lower() == "electricity_kwh" for meter in meters) and channel.values().any():
             return (
-                f'it holds solar electricity ("{channel.name}"), so the import alone is not the building\'s use. Under '
-                "columns in study.toml, give import, generation and export (with factor = -1) the use electricity."
+                f'it holds solar electricity ("{channel.name}"), so the import alone is not the building\'s use. '
+                "Import, generation and export (with factor = -1) all have the use electricity."
             )
     return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hybrid.core.errors import InputError
+from hybrid.core.errors import SettingError
 from hybrid.core.units import unit_in
 from hybrid.inputs.meters.channel import OTHER, use_in
 from hybrid.inputs.meters.layout import Layout
@@ -48,7 +48,9 @@ def groups(table: Table, labels: list[str]) -> Iterator[MeterRows]:
     varying = [name for name in labels if keys[name].nunique() > 1]
     rows = [each.index for _, each in keys[varying].groupby(varying, sort=False)] if varying else [cells.index]
     if len(rows) > MOST_METERS:
-        raise InputError(f"{table.path}: it holds more than the limit of {MOST_METERS:,} meters. Set meter_column.")
+        raise SettingError(
+            f"{table.path}: it holds more than the limit of {MOST_METERS:,} meters.", "meter_column", "Set meter_column"
+        )
     firsts = cells.loc[[each[0] for each in rows], labels]
     naming = next(([name] for name in varying if firsts[name].is_unique), varying)
     kinds = [name for name in labels if is_named(name, KIND)]

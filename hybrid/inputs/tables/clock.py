@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hybrid.core.errors import InputError
+from hybrid.core.errors import InputError, SettingError
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import DAY, HOUR, standard_time
 from hybrid.inputs.tables.timestamps import Stamps, TableLayout
@@ -59,7 +59,7 @@ def place(
     else:
         local, why = (None, "") if layout.clock == "standard" else _civil(wall, real, lead, timezone, layout)
         if local is None and layout.clock == "local":
-            raise InputError(f'{path}: {why}. Set clock = "standard" or "utc" for this file in study.toml.')
+            raise SettingError(f"{path}: {why}.", "clock", 'Set clock = "standard" or "utc"')
         if why:
             text = f'{why}, so it was read as standard time all year. If it is UTC, set clock = "utc".'
             notes.append(Note("meter_keeps_standard_time", text))
@@ -82,11 +82,13 @@ def _at_end(path: Path, stamps: Stamps, interval: pd.Timedelta, layout: TableLay
         doubt = "it runs from 01:00 to midnight, so each timestamp may end its hour"
         if "timestamp" in map(str.lower, stamps.columns):
             return False, [Note("stamped_at_start", f'{doubt}. They were taken as starts; if not, set stamps = "end".')]
-        raise InputError(f'{path}: {doubt}. Set stamps = "end" or "start" for this file in study.toml.')
+        raise SettingError(f"{path}: {doubt}.", "stamps", 'Set stamps = "end" or "start"')
     if stamps.has_2400:
-        raise InputError(
+        raise SettingError(
             f"{path}: 24:00 suggests that each timestamp ends its interval, but the file does not hold whole "
-            'days in that way. Set stamps = "end" or "start" for this file in study.toml.'
+            "days in that way.",
+            "stamps",
+            'Set stamps = "end" or "start"',
         )
     return False, []
 
@@ -130,9 +132,11 @@ def in_order(path: Path, starts: pd.Series, values: pd.Series) -> tuple[pd.Serie
     values, twice = values[starts.index], starts.diff() == 0 * HOUR
     if (differs := twice & (values.diff() != 0)).any():
         way_out = "If clocks went back then, give the time zone." if starts.dt.tz is None else "Keep one of the rows."
-        raise InputError(
+        raise SettingError(
             f"{path}, line {int(differs.idxmax())}: {starts[differs].iloc[0]:%Y-%m-%d %H:%M} appears twice, "
-            f"with different readings. {way_out} If they are of different meters, set meter_column in study.toml."
+            f"with different readings. {way_out}",
+            "meter_column",
+            "If they are of different meters, set meter_column",
         )
     return values[~twice].set_axis(pd.DatetimeIndex(starts[~twice], name="timestamp")), int(twice.sum())
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from hybrid.core.errors import SettingError
 from hybrid.inputs.tables.table import MISSING, Table
 
 SWITCHES = dict.fromkeys(("off", "false", "stop", "stopped", "inactive"), "0") | dict.fromkeys(
@@ -58,8 +59,8 @@ class Numbers:
                     return mark
         for column in columns:
             if (open_ := column.str.contains(r"\d[.,]\d" if self.table.separator == ";" else r"\d,\d")).any():
-                cause = 'could have decimals or thousands. Set decimal = "." or "," for this file in study.toml.'
-                raise self.table.error(column, open_, cause)
+                cause = f"{self.table.cell(column, open_)} could have decimals or thousands."
+                raise SettingError(cause, "decimal", 'Set decimal = "." or ","')
         return "."
 
 

@@ -8,7 +8,7 @@ from statistics import median_low
 
 import pandas as pd
 
-from hybrid.core.errors import InputError, suggestion
+from hybrid.core.errors import InputError, SettingError, suggestion
 from hybrid.core.notes import Note
 from hybrid.core.units import unit_in
 from hybrid.inputs.tables.grids import Grid, grids
@@ -35,8 +35,12 @@ class Table:
 
     def error(self, column: pd.Series, wrong: pd.Series, cause: str) -> InputError:
         """An error about the first cell of `column` where `wrong` holds."""
+        return InputError(f"{self.cell(column, wrong)} {cause}")
+
+    def cell(self, column: pd.Series, wrong: pd.Series) -> str:
+        """The place and the text of the first cell of `column` where `wrong` holds, to begin a message."""
         line = wrong.idxmax()
-        return InputError(f'{self.path}, line {line}, column {column.name}: "{column[line][:60]}" {cause}')
+        return f'{self.path}, line {line}, column {column.name}: "{column[line][:60]}"'
 
     def no_column(self, name: str) -> InputError:
         return InputError(f'{self.path}: there is no column "{name}". {suggestion(name, self.cells)}')
@@ -114,7 +118,7 @@ def _best_start(path: Path, sheet: str | None) -> _Start:
         starts = [each for each in starts if MEASURED.search(" ".join(each.headings).lower())] or starts
         if len(starts) > 1:
             names = ", ".join(f'"{each.grid.sheet}"' for each in starts)
-            raise InputError(f"{path}: the sheets {names} all hold dated rows. Set sheet for this file in study.toml.")
+            raise SettingError(f"{path}: the sheets {names} all hold dated rows.", "sheet", "Set sheet")
     return max(starts, key=_merit)
 
 
@@ -185,7 +189,7 @@ def _best_plain_start(path: Path, sheet: str | None) -> _Start:
         starts = [each for each in starts if any(map(_is_figure, chain(*each.grid.head[each.skip :])))] or starts
         if len(starts) > 1:
             names = ", ".join(f'"{each.grid.sheet}"' for each in starts)
-            raise InputError(f"{path}: the sheets {names} all hold tables. Name the sheet to read.")
+            raise SettingError(f"{path}: the sheets {names} all hold tables.", "sheet", "Name the sheet to read", "")
     # Cut at its decimal commas, a row may pass for a header, but it keeps the true separator inside its cells.
     return max(starts, key=lambda each: (not re.search(r"[;\t|]", "".join(each.headings)), _merit(each)))
 

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
+from hybrid.core.errors import SettingError
 from hybrid.inputs.calendar import DAY, HOUR
 from hybrid.inputs.settings import Settings
 from hybrid.inputs.tables.numbers import sample
@@ -149,11 +150,10 @@ def _read_dates(
         if len(regular) != 1:
             open_ = pd.Series((best != others[0])[codes], column.index)
             one, other = (f"{reading[codes[open_.argmax()]]:%d %B}".lstrip("0") for reading in readings)
-            cause = (
-                f"could be {one} or {other}, and no other date in the file settles it. "
-                "Set day_first = true or false for this file in study.toml, or write the year first."
+            cause = f"{table.cell(column, open_)} could be {one} or {other}, and no other date in the file settles it."
+            raise SettingError(
+                cause, "day_first", "Set day_first = true or false", otherwise="Or write the year first."
             )
-            raise table.error(column, open_, cause)
         best = regular[0]
     return pd.Series(best[codes], column.index)
 
