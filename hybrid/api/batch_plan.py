@@ -23,7 +23,7 @@ from hybrid.inputs.text import read_text
 from hybrid.inputs.weather.epw import as_it_is, read_epw
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
-from hybrid.simulation.run import Job
+from hybrid.simulation.run import FailedRun, Job
 
 PEAK = "peak_electricity_kw"
 COLUMNS = {"run": [*ALWAYS, PEAK], "month": ["month", *ALWAYS, PEAK], "hour": ["timestamp", *ALWAYS]}
@@ -51,7 +51,7 @@ class Plan:
         points = sweep_points(sweep, samples, seed)
         check_count(len(models) * len(weather) * len(points))
         self.runs = list(product(range(len(models)), map(str, weather), points))
-        self.failures: list[str] = []
+        self.failures: list[FailedRun] = []
         self._epws = {name: read_epw(locate(name, Path())) for name in map(str, weather)}
         self._texts = {name: read_text(epw.path) for name, epw in self._epws.items()}
         self._prepared = lru_cache(maxsize=1)(self._prepare)
@@ -95,12 +95,12 @@ class Plan:
         name = f"run {position + 1} {Path(self._name(number)).stem}"
         return Job(name, text, self._texts[weather], None, model.files, model.engine)
 
-    def _table(self, position: int, result: Output | str) -> pd.DataFrame:
+    def _table(self, position: int, result: Output | FailedRun) -> pd.DataFrame:
         number, weather, point = self.runs[position]
         years = self._years.pop(position)
-        if isinstance(result, str):
+        if isinstance(result, FailedRun):
             self.failures.append(result)
-            table, error = pd.DataFrame(index=[0]), " ".join(result.split())
+            table, error = pd.DataFrame(index=[0]), " ".join(result.message.split())
         else:
             rows, error = pd.concat([result.design, result.hourly]), ""
             energy = outputs.end_uses(rows, hours_of_run(rows, years, self._epws[weather].utc_offset_h))

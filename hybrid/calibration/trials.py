@@ -14,6 +14,7 @@ from hybrid.calibration.search import Trial
 from hybrid.core.errors import SimulationError
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
+from hybrid.simulation.run import FailedRun
 from hybrid.study.site import Site
 
 LABEL = "Calibration"
@@ -46,8 +47,8 @@ class Trials:
     def one(self, scores: np.ndarray, energy: np.ndarray) -> Trial[Run]:
         """A run that has to succeed, with the loads that go with this energy of the plant."""
         (result,) = self._run([(scores, self._settle(scores, energy))])
-        if isinstance(result, str):
-            raise SimulationError(result)
+        if isinstance(result, FailedRun):
+            raise SimulationError(result.message)
         return result
 
     def settled(self, trial: Trial[Run]) -> Trial[Run]:
@@ -57,8 +58,8 @@ class Trials:
     def many(self, points: list[np.ndarray], near: Trial[Run]) -> list[Trial[Run] | None]:
         recovered = self.loads.recovered
         results = self._run([(at, near.run.loaded if recovered else self._settle(at, near.energy)) for at in points])
-        self.failed += sum(isinstance(result, str) for result in results)
-        return [None if isinstance(result, str) else result for result in results]
+        self.failed += sum(isinstance(result, FailedRun) for result in results)
+        return [None if isinstance(result, FailedRun) else result for result in results]
 
     def _tuning(self, scores: np.ndarray) -> dict[str, float]:
         values = {prior.name: prior.value(score) for prior, score in zip(self.priors, scores, strict=True)}
@@ -67,7 +68,7 @@ class Trials:
     def _settle(self, scores: np.ndarray, energy: np.ndarray) -> Loaded:
         return self.loads.settle(self._tuning(scores), pd.DataFrame(energy, self.site.hours, USES))
 
-    def _run(self, points: list[tuple[np.ndarray, Loaded]]) -> list[Trial[Run] | str]:
+    def _run(self, points: list[tuple[np.ndarray, Loaded]]) -> list[Trial[Run] | FailedRun]:
         site, first = self.site, self.count + 1
         wirings = [replace(self.wiring, installed_kw=each.installed_kw, tuning=self._tuning(at)) for at, each in points]
         models = (DrivenModel(site.fitted_model, self.loads.survey, site.conditions, wiring) for wiring in wirings)
@@ -75,12 +76,12 @@ class Trials:
             site.job(f"calibration {first + number}", model.text(points[number][1].operation, detailed=True))
             for number, model in enumerate(models)
         )
-        results: dict[int, Trial[Run] | str] = {}
+        results: dict[int, Trial[Run] | FailedRun] = {}
         self.batch.progress(LABEL, self.count, self.budget)
         for number, output in self.batch.each(jobs, count=len(points), label=None):
             self.count += 1
             self.batch.progress(LABEL, self.count, self.budget)
-            if isinstance(output, str):
+            if isinstance(output, FailedRun):
                 results[number] = output
             else:
                 (scores, loaded), energy = points[number], split_uses(output.hourly, site.hours)[USES].to_numpy()

@@ -12,7 +12,7 @@ from hybrid.core.progress import Progress, silent
 from hybrid.simulation.cache import RunCache, key_of
 from hybrid.simulation.cluster import Cluster, connect, default_workers
 from hybrid.simulation.output import Output
-from hybrid.simulation.run import Failure, Job
+from hybrid.simulation.run import FailedRun, Failure, Job
 
 MOST_DESCRIBED = 3
 
@@ -38,19 +38,19 @@ class Batch:
     def run(self, jobs: Iterable[Job], *, count: int, label: str) -> list[Output]:
         """The outputs of all `count` jobs, in order. If any fails, the others finish first."""
         results = sorted(self.each(jobs, count=count, label=label), key=lambda result: result[0])
-        if failures := [result for _, result in results if isinstance(result, str)]:
+        if failures := [result for _, result in results if isinstance(result, FailedRun)]:
             raise SimulationError(summarise(failures, count, self.logs))
         return [result for _, result in results if isinstance(result, Output)]
 
-    def each(self, jobs: Iterable[Job], *, count: int, label: str | None) -> Iterator[tuple[int, Output | str]]:
-        """Each job's position with its output, or with the account of its failure, as they finish."""
+    def each(self, jobs: Iterable[Job], *, count: int, label: str | None) -> Iterator[tuple[int, Output | FailedRun]]:
+        """Each job's position with its output or its failure, as they finish."""
         report = self.progress if label else silent
         report(label or "", 0, count)
         for done, result in enumerate(self._results(jobs, count), start=1):
             report(label or "", done, count)
             yield result
 
-    def _results(self, jobs: Iterable[Job], count: int) -> Iterator[tuple[int, Output | str]]:
+    def _results(self, jobs: Iterable[Job], count: int) -> Iterator[tuple[int, Output | FailedRun]]:
         """One job is prepared ahead of the free cores, so memory does not grow with the batch."""
         running: dict[Any, tuple[int, str, str]] = {}
         started = 0
@@ -75,11 +75,11 @@ class Batch:
         workers, most = self._local_width
         return most if started % workers + waiting < workers else workers
 
-    def _finish_one(self, running: dict[Any, tuple[int, str, str]]) -> tuple[int, Output | str]:
+    def _finish_one(self, running: dict[Any, tuple[int, str, str]]) -> tuple[int, Output | FailedRun]:
         future, result = self._cluster.first_finished(list(running))
         position, name, key = running.pop(future)
         if isinstance(result, Failure):
-            return position, result.describe(name, self.logs)
+            return position, result.logged(name, self.logs)
         self._cache.put(key, result)
         return position, result
 
@@ -100,9 +100,9 @@ class Batch:
         return RunCache()
 
 
-def summarise(failures: list[str], count: int, logs: Path) -> str:
+def summarise(failures: list[FailedRun], count: int, logs: Path) -> str:
     """The first few accounts of failure, and how many there are."""
     if count == 1:
-        return failures[0]
+        return failures[0].message
     tally = f"{len(failures)} of {count} runs failed; their logs are in {logs}. The others are kept in the cache."
-    return "\n".join([*failures[:MOST_DESCRIBED], tally])
+    return "\n".join([*(failure.message for failure in failures[:MOST_DESCRIBED]), tally])

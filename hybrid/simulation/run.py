@@ -32,19 +32,34 @@ class Job:
     engine: Engine = BUNDLED
 
 
+@dataclass(frozen=True, kw_only=True)
+class FailedRun:
+    """A run of a batch that gave no output."""
+
+    name: str
+    reason: str
+    errors: list[str]
+    """In EnergyPlus's own words."""
+    log: Path
+
+    @property
+    def message(self) -> str:
+        return "\n".join([f'The run "{self.name}" failed: {self.reason}.', *self.errors, f"The full log is {self.log}"])
+
+
 @dataclass(frozen=True)
 class Failure:
+    """What a worker sends back in place of an output."""
+
     reason: str
     log: str
 
-    def describe(self, name: str, logs: Path) -> str:
-        """Keep the log in `logs`, and say what went wrong in EnergyPlus's own words."""
+    def logged(self, name: str, logs: Path) -> FailedRun:
+        """Keep the log in the folder `logs`."""
         path = logs / (re.sub(r"[^\w.]+", "-", name)[:100] + ".err")
         logs.mkdir(parents=True, exist_ok=True)
         path.write_text(self.log, encoding="utf-8")
-        return "\n".join(
-            [f'The run "{name}" failed: {self.reason}.', *error_lines(self.log), f"The full log is {path}"]
-        )
+        return FailedRun(name=name, reason=self.reason, errors=error_lines(self.log), log=path)
 
 
 def run(job: Job, time_limit_s: float, stop: threading.Event | None = None) -> Output | Failure:
