@@ -10,7 +10,7 @@ import numpy as np
 
 from hybrid.core.cache import sha256_of
 from hybrid.core.errors import InputError, check_not_input
-from hybrid.core.writing import check_replaceable, set_aside
+from hybrid.results.publishing import publish
 
 FORMAT = 1
 SUMMARY = "summary.json"
@@ -25,14 +25,10 @@ def earlier_files(folder: Path, command: str) -> dict[str, str]:
     try:
         summary = json.loads((folder / SUMMARY).read_bytes())
         if summary["command"] == command and summary["format"] == FORMAT:
-            return {name: digest for name, digest in summary["files"].items() if _is_inside(folder, name)}
+            return dict(summary["files"].items())
     except (ValueError, KeyError, TypeError, AttributeError):
         pass
     raise InputError(f"{folder}: it holds other results than those of `hybrid {command}`. Name another folder.")
-
-
-def _is_inside(folder: Path, name: str) -> bool:
-    return (folder / name).resolve().is_relative_to(folder.resolve())
 
 
 def write(
@@ -47,20 +43,14 @@ def write(
     }
     for name in {*earlier, *contents}:
         check_not_input(folder / name, inputs)
-    check_replaceable(folder / name for name in {*earlier, *contents, SUMMARY})
-    for name in {*earlier, *contents}:
-        if not (path := folder / name).is_file():
-            continue
-        if sha256_of(path.read_bytes()) == earlier.get(name):
-            path.unlink()
-        elif name in contents:
-            set_aside(path)
-    for name, content in contents.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
     files = {name: sha256_of(content) for name, content in contents.items()}
     whole = _plain({"format": FORMAT, "command": command, **summary, "files": files})
-    (folder / SUMMARY).write_text(json.dumps(whole, indent=1) + "\n", encoding="utf-8")
+    contents[SUMMARY] = (json.dumps(whole, indent=1) + "\n").encode()
+
+    def is_ours(name: str) -> bool:
+        return name == SUMMARY or sha256_of((folder / name).read_bytes()) == earlier.get(name)
+
+    publish(folder, contents, outdated=earlier, is_ours=is_ours)
 
 
 def _plain(value: Any) -> Any:

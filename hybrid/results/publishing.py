@@ -1,0 +1,43 @@
+"""The one way to replace a folder of results. No file of the user's is lost, and a full disk changes nothing."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+
+from hybrid.core.writing import check_replaceable, set_aside, whole_or_not_at_all
+
+
+def publish(
+    folder: Path, contents: Mapping[str, bytes], *, outdated: Iterable[str], is_ours: Callable[[str], bool]
+) -> None:
+    """Put new files in the folder, and remove those that they make outdated.
+
+    Every file is written beside its place before the first one takes that place.
+
+    Parameters
+    ----------
+    contents
+        The new files, by their paths within the folder. They take their places in this order, so the record that
+        lists the others should come last.
+    outdated
+        Earlier results that should go. A name that leads out of the folder is ignored.
+    is_ours
+        Whether the file of this name is still as the product wrote it. Any other file stays: under a new name if it
+        is in the way, and otherwise where it is.
+    """
+    present = [name for name in contents if (folder / name).is_file()]
+    in_the_way = [name for name in present if not is_ours(name) and (folder / name).read_bytes() != contents[name]]
+    removable = [name for name in outdated if name not in contents and _holds(folder, name) and is_ours(name)]
+    check_replaceable(folder / name for name in (*present, *removable))
+    with ExitStack() as drafts:
+        for name, content in reversed(list(contents.items())):  # The stack unwinds from the last one entered.
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            drafts.enter_context(whole_or_not_at_all(folder / name)).write_bytes(content)
+        for name in in_the_way:
+            set_aside(folder / name)
+    for name in removable:
+        (folder / name).unlink()
+
+
+def _holds(folder: Path, name: str) -> bool:
+    return (folder / name).is_file() and (folder / name).resolve().is_relative_to(folder.resolve())
