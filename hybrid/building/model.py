@@ -48,6 +48,17 @@ class Model:
         return parse(self.text(), self.engine, self.files)
 
 
+def name_of(item: EpBunch, field: str = "Name") -> str:
+    """The name in a field, in capitals, since EnergyPlus ignores case."""
+    return str(item[field]).upper()
+
+
+def values_of(item: EpBunch, prefix: str = "") -> list[Any]:
+    """The values of the fields whose names begin so, without the blank ones."""
+    fields = zip(item.objls[1:], item.obj[1:], strict=False)
+    return [value for name, value in fields if name.startswith(prefix) and value != ""]
+
+
 def parse(text: str, engine: Engine = BUNDLED, files: dict[str, bytes] | None = None) -> Model:
     reader, most_fields = _reader(engine)
     known, unread = [], []

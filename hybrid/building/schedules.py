@@ -11,17 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from hybrid.building.schedule_year import DAY_TYPES, MOST_WEEKS, Date, Week, YearWriter
 from hybrid.core.errors import InputError
 from hybrid.inputs.calendar import HOUR, WEEKDAYS
 
 LIMITS_NAME = "hybrid values"
-# In the order of Schedule:Week:Daily's fields.
-DAY_TYPES = (WEEKDAYS[6], *WEEKDAYS[:6], "Holiday", "SummerDesignDay", "WinterDesignDay", "CustomDay1", "CustomDay2")
-MOST_WEEKS = 53
 DATES = [(day.month, day.day) for day in pd.date_range("2000-01-01", "2000-12-31")]
 
 Day = tuple[float, ...]
-Date = tuple[int, int]
 
 
 @dataclass
@@ -97,19 +94,21 @@ def _fallback(span: _Span) -> Day:
 
 
 def _year(name: str, spans: list[_Span]) -> Iterator[str]:
-    """Day, week and year objects, which every editor can open."""
+    """Day, week and year objects. Equal days are written once."""
+    writer = YearWriter(limits=LIMITS_NAME)
     names: dict[Day, str] = {}
     weeks = []
     for span in spans:
-        week = f"{name} {span.first[0]:02}-{span.first[1]:02}"
-        days = [span.days.get(day_type) or _fallback(span) for day_type in DAY_TYPES]
-        for day_type, day in zip(DAY_TYPES, days, strict=True):
+        title = f"{name} {span.first[0]:02}-{span.first[1]:02}"
+        days = {day_type: span.days.get(day_type) or _fallback(span) for day_type in DAY_TYPES}
+        for day_type, day in days.items():
             if day not in names:
-                names[day] = f"{week} {day_type}"
-                yield f"Schedule:Day:Hourly,{names[day]},{LIMITS_NAME},{','.join(map(str, day))};"
-        yield f"Schedule:Week:Daily,{week},{','.join(names[day] for day in days)};"
-        weeks.append(",".join(map(str, (week, *span.first, *span.last))))
-    yield ",\n  ".join([f"Schedule:Year,{name},{LIMITS_NAME}", *weeks]) + ";"
+                names[day] = f"{title} {day_type}"
+                yield writer.day(names[day], day)
+        named = {day_type: names[day] for day_type, day in days.items()}
+        weeks.append(Week(name=title, first=span.first, last=span.last, days=named))
+        yield writer.week(weeks[-1])
+    yield writer.year(name, weeks)
 
 
 def _compact(name: str, spans: list[_Span]) -> Iterator[str]:

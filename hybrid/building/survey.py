@@ -16,6 +16,12 @@ from hybrid.building.period import simulate_sizing_periods
 from hybrid.building.roles import LOADS, schedule_uses
 
 SUFFIX = ",SCHEDULE VALUE"
+ZONE_COLUMNS = {"name": 0, "multiplier": 9, "list_multiplier": 10, "area_m2": 21, "in_total_area": -1}
+"""Where the engine's .eio file has each fact in a row of "Zone Information"."""
+GAIN_COLUMNS = {"schedule": 1, "zone": 2, "level": 5}
+"""Likewise in a row of "Internal Gains Nominal". The level is in watts or people."""
+
+Tables = dict[str, list[list[str]]]
 
 
 @dataclass(frozen=True)
@@ -75,26 +81,36 @@ def survey_text(model: Model) -> str:
     return model.text()
 
 
-def read_survey(
-    hourly: pd.DataFrame, design: pd.DataFrame, tables: dict[str, list[list[str]]], hours: pd.DatetimeIndex
-) -> Survey:
+def read_survey(hourly: pd.DataFrame, design: pd.DataFrame, tables: Tables, hours: pd.DatetimeIndex) -> Survey:
     names = {column: column.removesuffix(SUFFIX) for column in hourly if column.endswith(SUFFIX)}
-    multipliers = {row[0]: int(row[9]) * int(row[10]) for row in tables["Zone Information"]}
+    zones = _zones(tables)
     loads = {}
     for load, kind in LOADS.items():
         amounts: dict[str, float] = defaultdict(float)
-        for _, schedule, zone, _, _, level, *_ in tables.get(f"{kind} Internal Gains Nominal", []):
-            amounts[schedule.upper()] += float(level) * multipliers[zone] / (1 if kind == "People" else 1000)
+        for gain in _table(tables, f"{kind} Internal Gains Nominal", GAIN_COLUMNS).itertuples():
+            level = float(gain.level) * int(zones["copies"][gain.zone])
+            amounts[gain.schedule.upper()] += level / (1 if kind == "People" else 1000)
         loads[load] = dict(amounts)
     return Survey(
         hourly[["dst", *names]].rename(columns=names).set_axis(hours),
         design[["month", "day", "hour", "day_type", "dst", *names]].rename(columns=names),
         loads,
-        {row[0]: float(row[21]) * multipliers[row[0]] for row in tables["Zone Information"]},
+        zones["area_m2"].to_dict(),
     )
 
 
-def floor_area_m2(tables: dict[str, list[list[str]]]) -> float:
+def floor_area_m2(tables: Tables) -> float:
     """Of the zones that count towards the building's, with their multipliers."""
-    zones = (row for row in tables["Zone Information"] if row[-1] == "Yes")
-    return round(sum(float(row[21]) * int(row[9]) * int(row[10]) for row in zones), 1)
+    zones = _zones(tables)
+    return round(float(zones["area_m2"][zones["in_total_area"] == "Yes"].sum()), 1)
+
+
+def _zones(tables: Tables) -> pd.DataFrame:
+    """By name, with the number of `copies` that each zone stands for, and the `area_m2` of them all."""
+    zones = _table(tables, "Zone Information", ZONE_COLUMNS).set_index("name")
+    copies = zones["multiplier"].map(int) * zones["list_multiplier"].map(int)
+    return zones.assign(copies=copies, area_m2=zones["area_m2"].map(float) * copies)
+
+
+def _table(tables: Tables, kind: str, columns: dict[str, int]) -> pd.DataFrame:
+    return pd.DataFrame([[row[at] for at in columns.values()] for row in tables.get(kind, [])], columns=list(columns))

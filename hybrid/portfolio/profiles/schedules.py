@@ -6,6 +6,9 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
+from hybrid.building.schedule_year import Week, YearWriter
+from hybrid.inputs.calendar import WEEKDAYS
+
 LIMITS = "Profile fraction"
 
 
@@ -35,22 +38,24 @@ def schedule_idf(name: str, kwh: pd.DataFrame, labels: pd.Series, working: pd.Se
         "! Use each year's schedule in a run period of that year, so that the weekdays agree.",
         f"ScheduleTypeLimits, {name} {LIMITS}, 0, 1, Continuous;",
     ]
+    writer = YearWriter(limits=f"{name} {LIMITS}", spaced=True)
     for pattern, shares in zip(shapes.index, shapes.to_numpy(), strict=True):
-        values = ", ".join(f"{share:.4f}" for share in shares)
-        lines.append(f"Schedule:Day:Hourly, {name} {pattern}, {name} {LIMITS},\n  {values};")
+        lines.append(writer.day(f"{name} {pattern}", (f"{share:.4f}" for share in shares)))
+    special = dict.fromkeys(("Holiday", "CustomDay1", "CustomDay2"), off)
+    special |= {"SummerDesignDay": by_level[-1], "WinterDesignDay": by_level[0]}
     patterns = list(shapes.index)
     for year in kwh.dropna().index.year.unique():
         dates = pd.date_range(f"{year}-01-01", f"{year}-12-31")
         found = codes.reindex(dates, fill_value=-1).to_numpy()
         found = np.where(found < 0, np.array(usual)[dates.day_of_week], found).tolist()
-        months, numbers, weekdays, spans = dates.month.tolist(), dates.day.tolist(), dates.day_of_week.tolist(), []
+        month_days = list(zip(dates.month.tolist(), dates.day.tolist(), strict=True))
+        weekdays, weeks = dates.day_of_week.tolist(), []
         for first in range(0, len(dates), 7):
             last = min(first + 7, len(dates)) - 1
-            week = dict(enumerate(usual)) | {weekdays[day]: found[day] for day in range(first, last + 1)}
-            # Sunday to Saturday, holiday, summer and winter design days, and two custom days.
-            slots = [patterns[week[day]] for day in (6, *range(6))] + [off, by_level[-1], by_level[0], off, off]
+            by_weekday = dict(enumerate(usual)) | {weekdays[day]: found[day] for day in range(first, last + 1)}
+            by_day_type = {WEEKDAYS[day]: patterns[code] for day, code in by_weekday.items()} | special
+            days = {day_type: f"{name} {pattern}" for day_type, pattern in by_day_type.items()}
             title = f"{name} {year} week {first // 7 + 1}"
-            lines.append(f"Schedule:Week:Daily, {title},\n  {', '.join(f'{name} {slot}' for slot in slots)};")
-            spans.append(f"  {title}, {months[first]}, {numbers[first]}, {months[last]}, {numbers[last]}")
-        lines.append(f"Schedule:Year, {name} {year}, {name} {LIMITS},\n" + ",\n".join(spans) + ";")
+            weeks.append(Week(name=title, first=month_days[first], last=month_days[last], days=days))
+        lines += [*map(writer.week, weeks), writer.year(f"{name} {year}", weeks)]
     return "\n".join(lines) + "\n"
