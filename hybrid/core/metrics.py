@@ -35,15 +35,25 @@ class Errors:
     n: int
 
 
-@dataclass(frozen=True)
-class Accuracy:
-    """Errors of any quantity: `mae` and `rmse` are in its unit. What is undefined is NaN."""
+def error_measures(measured: ArrayLike, simulated: ArrayLike) -> dict[str, float]:
+    """`mae`, `rmse`, `cv_rmse`, `nmbe` and `r2` of values that pair by position. What is undefined is NaN.
 
-    mae: float
-    rmse: float
-    cv_rmse: float
-    nmbe: float
-    r2: float
+    MAE and RMSE are in the values' unit. As in ASHRAE Guideline 14, NMBE = sum(m - s) / ((n - 1) mean(m)), and
+    CV(RMSE) likewise has n - 1 degrees of freedom.
+    """
+    measured = np.asarray(measured, dtype=float)
+    residual = measured - np.asarray(simulated, dtype=float)
+    n, mean, variance = len(measured), measured.mean(), measured.var()
+    sum_of_squares = (residual**2).sum()
+    can_normalise = n > 1 and mean > 0
+    measures = {
+        "mae": np.abs(residual).mean(),
+        "rmse": np.sqrt(sum_of_squares / n),
+        "cv_rmse": 100 * np.sqrt(sum_of_squares / (n - 1)) / mean if can_normalise else np.nan,
+        "nmbe": 100 * residual.sum() / ((n - 1) * mean) if can_normalise else np.nan,
+        "r2": 1 - sum_of_squares / n / variance if variance else np.nan,
+    }
+    return {name: float(value) for name, value in measures.items()}
 
 
 def paired(measured: pd.Series, simulated: pd.Series, resolution: Resolution = "hourly") -> pd.DataFrame:
@@ -57,20 +67,20 @@ def paired(measured: pd.Series, simulated: pd.Series, resolution: Resolution = "
 
 
 def guideline14(measured: pd.Series, simulated: pd.Series, resolution: Resolution) -> Fit | None:
-    """NMBE = sum(m - s) / ((n - 1) mean(m)), and CV(RMSE) likewise. None where they are undefined."""
+    """The verdict on two hourly series, or None where its measures are undefined."""
     return fit_of(paired(measured, simulated, resolution), resolution)
 
 
 def fit_of(pairs: pd.DataFrame, resolution: Resolution) -> Fit | None:
     """The same from `measured` and `simulated` values that are summed already, as bills are."""
-    n, mean = len(pairs), pairs["measured"].mean()
-    if n < 2 or mean <= 0:
+    if pairs.empty:
         return None
-    residual = pairs["measured"] - pairs["simulated"]
-    nmbe = float(100 * residual.sum() / ((n - 1) * mean))
-    cv_rmse = float(100 * np.sqrt((residual**2).sum() / (n - 1)) / mean)
+    measures = error_measures(pairs["measured"], pairs["simulated"])
+    nmbe, cv_rmse = measures["nmbe"], measures["cv_rmse"]
+    if np.isnan(cv_rmse):
+        return None
     nmbe_limit, cv_limit = LIMITS[resolution]
-    return Fit(nmbe, cv_rmse, n, abs(nmbe) <= nmbe_limit and cv_rmse <= cv_limit)
+    return Fit(nmbe, cv_rmse, len(pairs), abs(nmbe) <= nmbe_limit and cv_rmse <= cv_limit)
 
 
 def errors(true: pd.Series, predicted: pd.Series) -> Errors | None:
@@ -79,50 +89,19 @@ def errors(true: pd.Series, predicted: pd.Series) -> Errors | None:
     MRE divides by the true value. An end use that switches off has no relative error then, so MRE
     counts only hours above 1% of the mean; the other measures count every hour.
     """
-    fit = guideline14(true, predicted, "hourly")
     pairs = paired(true, predicted)
-    true, residual = pairs["measured"], pairs["measured"] - pairs["simulated"]
-    if fit is None or true.var() == 0:
+    if pairs.empty:
         return None
-    found = accuracy(true, pairs["simulated"])
+    true, predicted = pairs["measured"], pairs["simulated"]
+    measures = error_measures(true, predicted)
+    if np.isnan(measures["cv_rmse"]) or np.isnan(measures["r2"]):
+        return None
+    relative = (true - predicted).abs() / true
     return Errors(
-        mre=float(100 * (residual.abs() / true)[true > 0.01 * true.mean()].mean()),
-        mae_kwh=found.mae,
-        rmse_kwh=found.rmse,
-        cv_rmse=found.cv_rmse,
-        r2=found.r2,
-        n=fit.n,
+        mre=float(100 * relative[true > 0.01 * true.mean()].mean()),
+        mae_kwh=measures["mae"],
+        rmse_kwh=measures["rmse"],
+        cv_rmse=measures["cv_rmse"],
+        r2=measures["r2"],
+        n=len(pairs),
     )
-
-
-def accuracy(true: ArrayLike, predicted: ArrayLike) -> Accuracy:
-    """Of values that pair by position. CV(RMSE) and NMBE are Guideline 14's."""
-    measured, simulated = np.asarray(true, dtype=float), np.asarray(predicted, dtype=float)
-    fit = fit_of(pd.DataFrame({"measured": measured, "simulated": simulated}, copy=False), "hourly")
-    squared, variance = float(np.mean((measured - simulated) ** 2)), float(measured.var())
-    return Accuracy(
-        mae=float(np.abs(measured - simulated).mean()),
-        rmse=squared**0.5,
-        cv_rmse=fit.cv_rmse if fit else np.nan,
-        nmbe=fit.nmbe if fit else np.nan,
-        r2=1 - squared / variance if variance else np.nan,
-    )
-
-
-def pinball(true: ArrayLike, lines: ArrayLike, quantiles: ArrayLike) -> float:
-    """The mean loss of quantile lines, in the values' unit. `lines` has a row per value and a column per quantile."""
-    above, shares = np.asarray(true)[:, None] - np.asarray(lines), np.asarray(quantiles)
-    return float(np.maximum(shares * above, (shares - 1) * above).mean())
-
-
-def within_fences(values: pd.Series) -> pd.Series:
-    """Whether each value is within 1.5 interquartile ranges of the quartiles."""
-    low, high = values.quantile([0.25, 0.75])
-    return values.between(low - 1.5 * (high - low), high + 1.5 * (high - low))
-
-
-def percentile(values: ArrayLike, among: ArrayLike) -> np.ndarray:
-    """The percentage of `among` that is lower, with ties counted as half. NaN stays NaN."""
-    values, ordered = np.asarray(values, dtype=float), np.sort(np.asarray(among, dtype=float))
-    ranks = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
-    return np.where(np.isnan(values), np.nan, 50 * ranks / len(ordered))

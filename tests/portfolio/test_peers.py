@@ -7,9 +7,9 @@ import pytest
 
 from hybrid.api.portfolio import peers
 from hybrid.core.errors import InputError
-from hybrid.core.metrics import percentile, pinball
 from hybrid.portfolio import examples
 from hybrid.portfolio.peers.factors import find_factors
+from hybrid.portfolio.statistics import percentile, pinball
 
 TABLE = examples.peers()["buildings"]
 FORMAT_1 = {

@@ -1,13 +1,13 @@
 """One season's levels and models, with their errors in the fitted years and in a held-out one."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hybrid.core.metrics import accuracy
+from hybrid.core.metrics import error_measures
 from hybrid.portfolio.levels import models
 from hybrid.portfolio.levels.rule import Input, SeasonRule, describe_inputs, model_inputs
 from hybrid.portfolio.levels.trajectories import KEY, LEVELS, VALUE, cluster_levels, trajectories
@@ -110,4 +110,4 @@ def fit_season(
 
 
 def _errors(true: np.ndarray, predicted: np.ndarray, prefix: str = "") -> dict[str, Any]:
-    return {prefix + name: value for name, value in asdict(accuracy(true, predicted)).items()}
+    return {prefix + name: value for name, value in error_measures(true, predicted).items()}

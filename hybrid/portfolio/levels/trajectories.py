@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from hybrid.core.metrics import within_fences
 from hybrid.portfolio.clustering import k_means, silhouettes
 from hybrid.portfolio.levels.monthly import TEMPERATURE
+from hybrid.portfolio.statistics import within_fences
 
 LEVELS = ["light", "mid", "heavy"]
 SEASONS = {"cooling": "electricity", "heating": "gas"}

@@ -10,7 +10,6 @@ import pandas as pd
 from pydantic import Field
 
 from hybrid.core.errors import InputError, some
-from hybrid.core.metrics import pinball
 from hybrid.core.notes import Note
 from hybrid.core.progress import Progress, silent
 from hybrid.portfolio.annual import read_annual
@@ -20,6 +19,7 @@ from hybrid.portfolio.inputs.studies import StudyResults
 from hybrid.portfolio.inputs.traits import with_traits
 from hybrid.portfolio.peers.groups import LEAST_IN_GROUP, QUARTILES, GroupingFit, PeerGroups, fit_groups
 from hybrid.portfolio.saved import read_saved
+from hybrid.portfolio.statistics import pinball
 from hybrid.portfolio.study_rows import with_studies
 
 LEAST_BUILDINGS, FOLDS = 20, 5

@@ -8,11 +8,11 @@ import pandas as pd
 from pydantic import Field, PositiveFloat, model_validator
 
 from hybrid.core.errors import InputError
-from hybrid.core.metrics import percentile
 from hybrid.inputs.settings import Settings
 from hybrid.portfolio.clustering import choose_k, k_means, silhouettes
 from hybrid.portfolio.inputs.buildings import AREA, EUI
 from hybrid.portfolio.peers.factors import FactorAnalysis, find_factors, rank_traits
+from hybrid.portfolio.statistics import percentile
 
 QUARTILES = {"low": 0.25, "median": 0.5, "high": 0.75}
 LEAST_IN_GROUP = 8

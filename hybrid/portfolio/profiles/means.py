@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.stats.contingency import association, crosstab
 
 from hybrid.portfolio.profiles.loads import Load
 from hybrid.portfolio.profiles.medoids import k_medoids, nearest
@@ -56,10 +57,5 @@ def _levels(values: np.ndarray, classes: np.ndarray, seed: int) -> dict[str, obj
 
 def cramers_v(one: np.ndarray, other: np.ndarray) -> float:
     """From 0, unrelated, to 1, where one labelling settles the other."""
-    (rows, row_names), (columns, column_names) = pd.factorize(one), pd.factorize(other)
-    shape = len(row_names), len(column_names)
-    if min(shape) < 2:
-        return np.nan
-    seen = np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape) / len(one)
-    expected = np.outer(seen.sum(axis=1), seen.sum(axis=0))
-    return float(np.sqrt(((seen - expected) ** 2 / expected).sum() / (min(shape) - 1)))
+    counts = crosstab(pd.factorize(one)[0], pd.factorize(other)[0]).count
+    return float(association(counts, method="cramer")) if min(counts.shape) > 1 else np.nan

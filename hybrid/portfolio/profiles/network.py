@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from hybrid.core.metrics import accuracy
+from hybrid.core.metrics import error_measures
 from hybrid.core.progress import Progress
 from hybrid.portfolio.profiles.inference import likely_patterns
 from hybrid.portfolio.profiles.loads import Load
@@ -58,10 +58,10 @@ def compare_inputs(
         each_hour = (np.full(len(judged), hour) for hour in range(24))
         scaled = np.column_stack([predict(np.hstack([shared(judged, at), schedule(judged, at)])) for at in each_hour])
         true, predicted = kwh[judged] / mean[judged], (low[judged] + span[judged] * scaled) / mean[judged]
-        pooled = accuracy(true.ravel(), predicted.ravel())
+        pooled = error_measures(true.ravel(), predicted.ravel())
         buildings = days.iloc[judged].groupby("building").indices.values()
-        each = [accuracy(true[own].ravel(), predicted[own].ravel()).cv_rmse for own in buildings]
-        scores[name] = (pooled.cv_rmse, float(np.nanmedian(each)), pooled.r2, true.size)
+        each = [error_measures(true[own].ravel(), predicted[own].ravel())["cv_rmse"] for own in buildings]
+        scores[name] = (pooled["cv_rmse"], float(np.nanmedian(each)), pooled["r2"], true.size)
     progress("Networks", len(inputs), len(inputs))
     columns = ["cv_rmse", "median_cv_rmse", "r2", "hours"]
     return pd.DataFrame(list(scores.values()), pd.Index(list(scores), name="input"), columns)

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from hybrid.core.errors import InputError, some
-from hybrid.core.metrics import percentile, within_fences
 from hybrid.core.notes import Note
 from hybrid.core.progress import Progress, silent
 from hybrid.portfolio.annual import read_annual
@@ -18,6 +17,7 @@ from hybrid.portfolio.inputs.columns import Columns
 from hybrid.portfolio.inputs.quantities import Scale, scale_in
 from hybrid.portfolio.inputs.studies import StudyResults
 from hybrid.portfolio.inputs.traits import with_traits
+from hybrid.portfolio.statistics import percentile, within_fences
 from hybrid.portfolio.stock.climate import read_climate
 from hybrid.portfolio.stock.learners import Design, cross_validate, fit, in_parallel, split
 from hybrid.portfolio.stock.projection import ALL, DEGREE_DAYS, match_places, project_buildings, summed

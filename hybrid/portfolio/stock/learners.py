@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from hybrid.core.metrics import accuracy
+from hybrid.core.metrics import error_measures
 from hybrid.core.progress import Progress
 
 TREES = 100
@@ -141,8 +141,8 @@ def cross_validate(
             (seen, held), start = splits[key], time.perf_counter()
             model = fit(learner, design, groups[group], seen, eui, seed + key[0])
             predicted = model.predict(values[held])
-            own = {"training_mae": accuracy(eui[seen], model.predict(values[seen])).mae}
-            return asdict(accuracy(eui[held], predicted)) | own | {"seconds": time.perf_counter() - start}, predicted
+            own = {"training_mae": error_measures(eui[seen], model.predict(values[seen]))["mae"]}
+            return error_measures(eui[held], predicted) | own | {"seconds": time.perf_counter() - start}, predicted
 
         return call
 
