@@ -2,6 +2,7 @@
 
 import io
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +24,7 @@ INNER_WALLS = 0.5
 """Their area, with that of furniture, over the floor's."""
 IDEAL = "ZoneHVAC:IdealLoadsAirSystem"
 UNCOOLED = ("radiators", "electric")
+SITE_VALUES = ("latitude", "longitude", "utc_offset_h", "elevation_m")
 
 
 class Building(Settings):
@@ -38,36 +40,64 @@ class Building(Settings):
     cooled: bool | None = None
 
 
+def templates_in(folder: Path) -> dict[str, Path]:
+    return {path.name: path for path in sorted((folder / FOLDER).glob("*.idf"))}
+
+
 def template_files(study_folder: Path | None = None) -> dict[str, Path]:
     """By name: the study's own copies, or else those that come with the package."""
-    folders = (example_folder(), study_folder or example_folder())
-    return {path.name: path for folder in folders for path in sorted((folder / FOLDER).glob("*.idf"))}
+    return templates_in(example_folder()) | (templates_in(study_folder) if study_folder else {})
+
+
+def templates_read(building: Building, own: dict[str, Path]) -> dict[str, Path]:
+    """Those of a study's own templates that this building can be made from, whatever its meters show."""
+    templates = _Templates(template_files() | own)
+    site = dict.fromkeys(SITE_VALUES, 0)
+    for cooled, has_gas in product((False, True), repeat=2) if own else ():
+        templates.fill(building, zones=["Core"], cooled=cooled, has_gas=has_gas, **site)
+    return {name: path for name, path in own.items() if name in templates.read}
 
 
 def generate(building: Building, epw: Epw, templates: dict[str, Path], *, cooled: bool, has_gas: bool) -> Model:
     """Five zones, each through all the floors: the envelope's areas are exact, and a run takes a few seconds."""
-    from jinja2 import FunctionLoader, StrictUndefined, TemplateError
-    from jinja2.sandbox import SandboxedEnvironment
-
     shell = _shell(building)
-    loader = FunctionLoader(lambda name: read_text(templates[name]) if name in templates else None)
-    values = building.model_dump() | {
-        "zones": [zone.Name for zone in shell.objects("Zone")],
-        "cooled": cooled and building.hvac not in UNCOOLED,
-        "has_gas": has_gas,
-        **{name: getattr(epw, name) for name in ("latitude", "longitude", "utc_offset_h", "elevation_m")},
-    }
-    try:
-        text = (
-            SandboxedEnvironment(loader=loader, undefined=StrictUndefined).get_template("building.idf").render(values)
-        )
-    except TemplateError as error:
-        raise InputError(f"{templates['building.idf'].parent}: a template cannot be filled in: {error}.") from None
+    text = _Templates(templates).fill(
+        building,
+        zones=[zone.Name for zone in shell.objects("Zone")],
+        cooled=cooled and building.hvac not in UNCOOLED,
+        has_gas=has_gas,
+        **{name: getattr(epw, name) for name in SITE_VALUES},
+    )
     # Only eppy's commented form shows what geomeppy did to a surface.
     model = load(templates["building.idf"], text=text + "\n" + shell.text(comments=True))
     if heating_share(model, ELECTRIC_SHARE):
         _share_heating(model)
     return model
+
+
+class _Templates:
+    """Fills in `building.idf` in a sandbox, and remembers which templates that read."""
+
+    def __init__(self, files: dict[str, Path]) -> None:
+        from jinja2 import FunctionLoader, StrictUndefined
+        from jinja2.sandbox import SandboxedEnvironment
+
+        self.read: set[str] = set()
+        self._files = files
+        self._environment = SandboxedEnvironment(loader=FunctionLoader(self._text), undefined=StrictUndefined)
+
+    def fill(self, building: Building, **values: Any) -> str:
+        from jinja2 import TemplateError
+
+        try:
+            return self._environment.get_template("building.idf").render(building.model_dump() | values)
+        except TemplateError as error:
+            folder = self._files["building.idf"].parent
+            raise InputError(f"{folder}: a template cannot be filled in: {error}.") from None
+
+    def _text(self, name: str) -> str | None:
+        self.read.add(name)
+        return read_text(self._files[name]) if name in self._files else None
 
 
 @cache

@@ -1,116 +1,31 @@
 """The model as it stands against the meters: one run."""
 
-import datetime as dt
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 
 import pandas as pd
 
-from hybrid.building.outputs import end_uses, end_uses_present, split_uses, unmet_hours
-from hybrid.building.survey import Survey, floor_area_m2, read_survey, survey_text
-from hybrid.calibration.diagnosis import Finding, diagnose
-from hybrid.calibration.verdict import MeterFit, billed, judge
+from hybrid.building.outputs import end_uses, end_uses_present, split_uses
+from hybrid.building.survey import floor_area_m2, read_survey, survey_text
+from hybrid.calibration.model_fit import Health, ModelFit
 from hybrid.core.columns import ALWAYS
 from hybrid.core.errors import InputError
-from hybrid.core.notes import Note
 from hybrid.engine.installation import version_text
-from hybrid.inputs.meters.coverage import Coverage, coverage
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
-from hybrid.study.billing import spread
-from hybrid.study.held_out import week_folds
-from hybrid.study.settings import StudySettings
+from hybrid.study.settings import SiteSettings
 from hybrid.study.site import Site
 
 
-@dataclass(frozen=True)
-class Health:
-    """What EnergyPlus said of a run."""
-
-    unmet_hours: dict[str, float]
-    """Occupied hours in which some zone missed its heating or its cooling set point."""
-    warnings: dict[str, int]
-    """The first of each kind, with their count."""
-    severe: list[str]
-
-    @classmethod
-    def of(cls, run: Output) -> "Health":
-        # Every end use is asked for, whether or not the model has it.
-        warnings = {text: n for text, n in run.warnings.items() if not text.startswith("Output:Meter: invalid Key")}
-        return cls(unmet_hours(run.hourly), warnings, run.severe)
-
-
 @dataclass(frozen=True, kw_only=True)
-class Check:
-    """Tables other than `bills` have a row for every hour of the period, in local standard time."""
-
-    readings: pd.DataFrame
-    bills: pd.DataFrame
-    before: pd.DataFrame
-    """Energy of the model as it stands."""
-    conditions: pd.DataFrame
-    """Weather, and the civil `date`, `hour` and `day_type`."""
-    typical_weather: pd.DataFrame
-    """Empty if the weather is itself a typical year, or there is none to compare it with."""
-    typical_place: str
-    survey: Survey
-    simulations: int
-    energyplus: str
-    notes: list[Note]
-    held_out_from: dt.date | None = None
-    floor_area_m2: float | None = None
-    end_uses: dict[str, dict[str, float]] = field(default_factory=dict)
-    """The period's kWh by use, `before` and `after`."""
-    health: dict[str, Health] = field(default_factory=dict)
-    """Likewise `before` and `after`."""
-    files: dict[str, str] = field(default_factory=dict)
-    """The SHA-256 of each file that it rests on."""
+class Check(ModelFit):
+    """Nothing was fitted, so the model had to predict every reading."""
 
     @property
     def phases(self) -> dict[str, pd.DataFrame]:
-        """The models that are compared with the meters. The last is the one that is judged."""
         return {"before": self.before}
 
-    @property
-    def simulated(self) -> pd.DataFrame:
-        return list(self.phases.values())[-1]
 
-    @cached_property
-    def folds(self) -> pd.Series:
-        return week_folds(self.readings, self.held_out_from)
-
-    @cached_property
-    def meters(self) -> dict[str, MeterFit]:
-        return judge(self.readings, self.billed, self.phases, self.folds)
-
-    @cached_property
-    def billed(self) -> dict[str, pd.DataFrame]:
-        return billed(self.bills, self.readings, self.phases, self.conditions["dry_bulb_c"], self.held_out_from)
-
-    @cached_property
-    def spread_bills(self) -> pd.DataFrame:
-        """The bills as hourly energy, in the model's shape."""
-        columns = {use: spread(own, self.simulated[use]) for use, own in self.bills.groupby("use")}
-        return pd.DataFrame(columns, self.simulated.index)
-
-    @cached_property
-    def coverage(self) -> dict[str, Coverage]:
-        return {name: coverage(hourly) for name, hourly in self.readings.items()}
-
-    @cached_property
-    def findings(self) -> list[Finding]:
-        """Where each meter that fails goes wrong."""
-        failing = [name for name, meter in self.meters.items() if not all(fit.passes for fit in meter.checks.values())]
-        return diagnose(failing, self.readings, self.billed, self.simulated, self.conditions)
-
-    @property
-    def passes(self) -> bool | None:
-        """Whether all that the model had to predict meets Guideline 14; None if that is nothing."""
-        checks = [fit.passes for meter in self.meters.values() for fit in meter.checks.values()]
-        return all(checks) if checks else None
-
-
-def check(site: Site, settings: StudySettings, batch: Batch) -> tuple[Check, pd.DataFrame]:
+def check(site: Site, settings: SiteSettings, batch: Batch) -> tuple[Check, pd.DataFrame]:
     """The result, and the model's hourly energy as `split_uses` has it."""
     job = site.job("model as it stands", survey_text(site.model))
     (run,) = batch.run([job], count=1, label="Model as it stands")

@@ -12,7 +12,7 @@ from hybrid.calibration.load_shapes import Stretch, load_shape
 from hybrid.core.columns import SUB_METERS
 from hybrid.core.errors import InputError
 from hybrid.core.notes import Note
-from hybrid.study.settings import StudySettings
+from hybrid.study.settings import CalibrationInputs
 
 LOADS = ("lighting", "equipment")
 LEAST_HOURS = 14 * 24
@@ -43,7 +43,7 @@ class Loads:
     """With the model's own loads where there is no sub-meter."""
     days: pd.DataFrame
     survey: Survey
-    settings: StudySettings
+    settings: CalibrationInputs
 
     def __post_init__(self) -> None:
         for load in LOADS:

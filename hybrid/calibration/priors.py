@@ -11,7 +11,7 @@ from hybrid.building.parameters import BASE_LOADS, PARAMETERS
 from hybrid.building.tuning import ELECTRIC_SHARE, TARGETS, UNMETERED_SHARE, heating_share, largest_factor
 from hybrid.calibration.loads import Loads
 from hybrid.core.errors import InputError
-from hybrid.study.settings import FILE_NAME, ParameterSettings, StudySettings
+from hybrid.study.settings import FILE_NAME, CalibrationInputs, ParameterSettings
 from hybrid.study.site import Site
 
 Z_90 = 1.645
@@ -73,7 +73,7 @@ def fixed_estimate(name: str, value: float) -> Estimate:
 
 
 def choose_priors(
-    site: Site, driven: DrivenModel, uses: pd.DataFrame, loads: Loads, settings: StudySettings
+    site: Site, driven: DrivenModel, uses: pd.DataFrame, loads: Loads, settings: CalibrationInputs
 ) -> tuple[list[Prior], dict[str, float]]:
     """The parameters to tune, and the values of those that the study fixes. `uses` is of the model as it stands."""
     possible = {prior.name: prior for prior in _possible(site, driven, loads, settings)}
@@ -99,7 +99,7 @@ def choose_priors(
     return [prior for prior in priors if prior.low < prior.high], fixed
 
 
-def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: StudySettings) -> list[Prior]:
+def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: CalibrationInputs) -> list[Prior]:
     model, foreign = site.fitted_model, settings.model is None or settings.model.startswith("doe:")
     priors = {
         name: Prior(

@@ -11,12 +11,13 @@ from hybrid.building.curves import CurveFit
 from hybrid.building.driven import DrivenModel, Wiring, is_driven
 from hybrid.building.outputs import SPLIT, end_uses
 from hybrid.building.tuning import Edit
-from hybrid.calibration.check import Check, Health, check
+from hybrid.calibration.check import check
 from hybrid.calibration.day_types import refine_days
 from hybrid.calibration.lag import lag_notes
 from hybrid.calibration.load_shapes import Stretch
 from hybrid.calibration.loads import LOADS, Loads
 from hybrid.calibration.misfit import USES, Misfit
+from hybrid.calibration.model_fit import Health, ModelFit
 from hybrid.calibration.operation import Source, usual_operation
 from hybrid.calibration.priors import Estimate, choose_priors, fixed_estimate
 from hybrid.calibration.search import Search, Trial
@@ -26,12 +27,12 @@ from hybrid.core.notes import Note
 from hybrid.inputs.calendar import holidays_as_days_off
 from hybrid.inputs.weather.epw import Weather
 from hybrid.simulation.batch import Batch
-from hybrid.study.settings import StudySettings
+from hybrid.study.settings import CalibrationInputs
 from hybrid.study.site import Site
 
 
 @dataclass(frozen=True, kw_only=True)
-class Calibration(Check):
+class Calibration(ModelFit):
     after: pd.DataFrame
     """Energy of the calibrated model."""
     own_operation: pd.DataFrame
@@ -59,7 +60,7 @@ class Calibration(Check):
         )
 
 
-def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
+def calibrate(site: Site, settings: CalibrationInputs, batch: Batch) -> Calibration:
     if is_driven(site.model):
         raise InputError(
             f"{settings.model}: this is a calibrated model. Its thermostats follow the area in use, so its occupied "
@@ -99,7 +100,7 @@ def calibrate(site: Site, settings: StudySettings, batch: Batch) -> Calibration:
     if trials.failed:
         text = f"EnergyPlus failed on {trials.failed} trial values, and the search went on without them. See logs/."
         notes.append(Note("trials_failed", text))
-    shared: dict[str, Any] = {each.name: getattr(checked, each.name) for each in fields(Check)} | {
+    shared: dict[str, Any] = {each.name: getattr(checked, each.name) for each in fields(ModelFit)} | {
         "conditions": site.weather.hourly.join(days),
         "simulations": 1 + trials.count,
         "notes": checked.notes

@@ -16,7 +16,7 @@ from hybrid.cli.terminal import reporting
 from hybrid.core.notes import Note
 
 if TYPE_CHECKING:
-    from hybrid.calibration.check import Check
+    from hybrid.calibration.model_fit import ModelFit
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(batch_commands.app)
@@ -175,7 +175,7 @@ def predict(
     typer.echo(f"Wrote {len(hourly):,} predicted hours to {csv}.")
 
 
-def _verdict(result: "Check") -> None:
+def _verdict(result: "ModelFit") -> None:
     from hybrid.report import findings, words
 
     typer.echo("\n  ".join([words.verdict(result), *map(findings.sentence, result.findings)]))

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from hybrid.calibration.check import Check
+from hybrid.calibration.model_fit import ModelFit
 from hybrid.calibration.verdict import comparable
 from hybrid.core.metrics import LIMITS, paired
 from hybrid.inputs.calendar import OPEN_DAYS
@@ -12,14 +12,14 @@ from hybrid.report.words import capital, name_of, use_name
 from hybrid.study.held_out import HELD_OUT, week_numbers
 
 
-def monthly(check: Check, column: str, measured_label: str) -> Figure | None:
+def monthly(check: ModelFit, column: str, measured_label: str) -> Figure | None:
     table, labels, unit = _totals(check, column)
     bars = [bar(name, labels, table[phase], colour) for phase, (name, colour) in _models(check).items()]
     bars.append(bar(measured_label, labels, table["measured"], INK))
     return figure(bars, unit, MONTHS_AXIS) if labels else None
 
 
-def monthly_error(check: Check, column: str) -> Figure | None:
+def monthly_error(check: ModelFit, column: str) -> Figure | None:
     """Months with next to no use have no relative error."""
     table, labels, _ = _totals(check, column)
     measured = table["measured"].where(table["measured"] > 0.1 * table["measured"].mean())
@@ -35,13 +35,13 @@ def monthly_error(check: Check, column: str) -> Figure | None:
     return chart if labels else None
 
 
-def daily(check: Check, column: str, measured_label: str) -> Figure:
+def daily(check: ModelFit, column: str, measured_label: str) -> Figure:
     """Mean power over each day's hours that have a reading. Days with under half of them are left open."""
     kw = _daily(check, column)
     return figure([line(_judged(check), kw["simulated"], BLUE), line(measured_label, kw["measured"], INK)], "Mean kW")
 
 
-def held_out_week(check: Check, column: str, measured_label: str) -> Figure | None:
+def held_out_week(check: ModelFit, column: str, measured_label: str) -> Figure | None:
     """The held-out week with the most readings, so not one chosen for its fit."""
     measured, simulated = _hours(check, column)
     weeks = week_numbers(measured.index)
@@ -53,7 +53,7 @@ def held_out_week(check: Check, column: str, measured_label: str) -> Figure | No
     return figure(lines, "kWh an hour", {"tickformat": "%a %e %b"})
 
 
-def residuals(check: Check, column: str) -> Figure:
+def residuals(check: ModelFit, column: str) -> Figure:
     measured, simulated = _hours(check, column)
     days = check.conditions.loc[measured.first_valid_index() : measured.last_valid_index()]
     table = (simulated - measured).groupby([days["hour"], days["date"]]).mean().unstack()
@@ -74,7 +74,7 @@ def residuals(check: Check, column: str) -> Figure:
     return chart
 
 
-def against_temperature(check: Check, column: str, measured_label: str) -> Figure:
+def against_temperature(check: ModelFit, column: str, measured_label: str) -> Figure:
     """A point for each working day, or for each bill."""
     if column in check.billed:
         table = check.billed[column]
@@ -100,7 +100,7 @@ def against_temperature(check: Check, column: str, measured_label: str) -> Figur
     return chart
 
 
-def end_uses(check: Check) -> Figure:
+def end_uses(check: ModelFit) -> Figure:
     table = pd.DataFrame(check.end_uses).round()
     table = table[table.any(axis=1)]
     models = _models(check)
@@ -126,26 +126,26 @@ def coverage(readings: pd.DataFrame) -> Figure:
     return chart
 
 
-def _models(check: Check) -> dict[str, tuple[str, str]]:
+def _models(check: ModelFit) -> dict[str, tuple[str, str]]:
     if "after" in check.phases:
         return {"before": ("Before", GREY), "after": ("Calibrated", BLUE)}
     return {"before": ("Model", BLUE)}
 
 
-def _judged(check: Check) -> str:
+def _judged(check: ModelFit) -> str:
     return list(_models(check).values())[-1][0]
 
 
-def _hours(check: Check, column: str) -> list[pd.Series]:
+def _hours(check: ModelFit, column: str) -> list[pd.Series]:
     return [comparable(table, check.readings)[column] for table in (check.readings, check.simulated)]
 
 
-def _daily(check: Check, column: str) -> pd.DataFrame:
+def _daily(check: ModelFit, column: str) -> pd.DataFrame:
     days = paired(*_hours(check, column)).resample("D")
     return days.mean().where(days.count() >= 12)
 
 
-def _totals(check: Check, column: str) -> tuple[pd.DataFrame, list[str], str]:
+def _totals(check: ModelFit, column: str) -> tuple[pd.DataFrame, list[str], str]:
     if column in check.billed:
         table = check.billed[column]
         return table, list(table.index.strftime("%e %b<br>%Y")), "kWh a bill"

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hybrid.building.outputs import SPLIT
 from hybrid.building.parameters import PARAMETERS
-from hybrid.calibration.check import Check
+from hybrid.calibration.model_fit import ModelFit
 from hybrid.calibration.operation import Source
 from hybrid.scenarios.answers import Answer
 
@@ -56,7 +56,7 @@ def listed(items: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def verdict(calibration: Check) -> str:
+def verdict(calibration: ModelFit) -> str:
     model = "The calibrated model" if "after" in calibration.phases else "The model as it stands"
     if calibration.passes is None:
         return "The calibration cannot be judged: every meter went into the schedules, which leaves none to predict."
@@ -112,7 +112,7 @@ def use_name(use: str) -> str:
     return USES.get(use) or capital(use.removesuffix("_kwh").replace("_", " "))
 
 
-def basis(use: str, check: Check) -> str:
+def basis(use: str, check: ModelFit) -> str:
     """How far an end use is measured."""
     if "after" not in check.phases:
         return "The model alone"

@@ -8,9 +8,11 @@ import pandas as pd
 
 from hybrid import __version__
 from hybrid.augmentation.stage import Augmentation
-from hybrid.calibration.check import Check
+from hybrid.calibration.model_fit import ModelFit
 from hybrid.calibration.stage import Calibration
 from hybrid.core.notes import Note
+from hybrid.portfolio.peers.analysis import Peers
+from hybrid.portfolio.profiles.patterns import Patterns
 from hybrid.scenarios.answers import Answer
 from hybrid.scenarios.panel import Panel
 from hybrid.study.settings import Study
@@ -26,7 +28,7 @@ class Comparison:
     """A model against a study's meters."""
 
     study: Study
-    calibration: Check
+    calibration: ModelFit
     seconds: dict[str, float] = field(default_factory=dict)
 
     @property
@@ -64,8 +66,8 @@ class Outcome(Comparison):
     scenario_files: dict[str, str] = field(default_factory=dict)
     """By name, the stem of each scenario's file."""
     panel: Panel | None = None
-    patterns: Any = None
-    peers: Any = None
+    patterns: Patterns | None = None
+    peers: Peers | None = None
     """What `profiles` and `peers` say of the study. They are worked out only for the report."""
 
     @property
@@ -110,7 +112,7 @@ def _span(hours: pd.DatetimeIndex) -> dict[str, str]:
     return {"start": hours[0].isoformat(), "end": hours[-1].isoformat()}
 
 
-def _comparison(check: Check) -> dict[str, Any]:
+def _comparison(check: ModelFit) -> dict[str, Any]:
     return {
         "passes": check.passes,
         "simulations": check.simulations,

@@ -18,9 +18,10 @@ from pydantic import BaseModel
 from hybrid import __version__
 from hybrid.core.cache import fingerprint
 from hybrid.core.errors import InputError
-from hybrid.core.writing import check_replaceable, set_aside, write_whole
+from hybrid.core.writing import write_whole
+from hybrid.results.publishing import publish
 
-FORMAT = 3
+FORMAT, OLDEST_FORMAT = 4, 3
 MANIFEST = "stages/manifest.json"
 
 
@@ -29,7 +30,7 @@ class Entry(BaseModel):
     """A hash of all that went into the stage."""
     seconds: float
     files: dict[str, str]
-    release: str = "0.1.0"
+    release: str
 
 
 class Manifest(BaseModel):
@@ -46,31 +47,42 @@ class Store:
 
     @contextmanager
     def locked(self, new_keys: Callable[[], dict[str, str]] = dict, *, fresh: bool = False) -> Iterator[None]:
-        """`new_keys` maps those of format 1 to the present ones. With `fresh`, nothing stored is found."""
+        """`new_keys` is as for `open`. With `fresh`, nothing stored is found."""
         self._drafts.mkdir(exist_ok=True)
         try:
             with FileLock(self._drafts / "lock", timeout=0):
-                self._published, self._fresh = _read_manifest(self.results), fresh
-                if self._published.format == 1:
-                    keys = new_keys()
-                    for entry in self._published.stages.values():
-                        entry.key = keys.get(entry.key, entry.key)
+                self.open(new_keys)
+                self._fresh = fresh
                 yield
         except Timeout:
             raise InputError(f"{self.results.parent}: another command is working on this study. Wait for it.") from None
+
+    def open(self, new_keys: Callable[[], dict[str, str]]) -> None:
+        """Read what `results/` holds. `new_keys` maps the keys of an earlier format to the present ones."""
+        self._published = _read_manifest(self.results)
+        if self._published.format < FORMAT:
+            keys = new_keys()
+            for entry in self._published.stages.values():
+                entry.key = keys.get(entry.key, entry.key)
+
+    def release_of(self, stage: str) -> str | None:
+        return self._published.stages[stage].release if self.lists(stage) else None
+
+    def files_of(self, stage: str) -> set[str]:
+        return set(self._published.stages[stage].files)
 
     def lists(self, stage: str, key: str | None = None) -> bool:
         """Whether `results/` has this stage, for these inputs or for any."""
         entry = self._published.stages.get(stage)
         return entry is not None and key in (None, entry.key)
 
-    def find(self, stage: str, key: str) -> Path | None:
+    def find(self, stage: str, key: str, *, any_release: bool = True) -> Path | None:
         """The folder that holds this stage's whole result for these inputs, if one does. Ask in the stages' order."""
         if stage in self._current and self._current[stage][1].key == key:
             return self._current[stage][0]
         draft = self._drafts / stage
         # An earlier release's result does not follow from a stage that this one has made anew.
-        renewed = any(entry.release == __version__ for _, entry in self._current.values())
+        renewed = not any_release or any(entry.release == __version__ for _, entry in self._current.values())
         for folder, manifest in (
             () if self._fresh else ((self.results, self._published), (draft, _read_manifest(draft)))
         ):
@@ -106,26 +118,26 @@ class Store:
     def publish(self, *, keep_others: bool = False) -> None:
         """Make `results/` hold the stages found or made. Outdated files go; files of the user's own stay."""
         current = {stage: entry for stage, (_, entry) in self._current.items()}
-        manifest = Manifest(stages=(self._published.stages if keep_others else {}) | current)
-        if keep_others and self._published.format == 1:
-            manifest.format = 1  # Keys of other inputs are not migrated yet.
-        moves = {
-            name: folder for folder, entry in self._current.values() if folder != self.results for name in entry.files
+        written = {name for entry in current.values() for name in entry.files}
+        others = {stage: entry for stage, entry in self._published.stages.items() if written.isdisjoint(entry.files)}
+        manifest = Manifest(stages=(others if keep_others else {}) | current)
+        if keep_others:
+            manifest.format = self._published.format  # Stages of other inputs still have their old keys.
+        contents = {
+            name: (folder / name).read_bytes()
+            for folder, entry in self._current.values()
+            if folder != self.results
+            for name in entry.files
         }
-        ours = {name: digest for entry in self._published.stages.values() for name, digest in entry.files.items()}
-        check_replaceable(self.results / name for name in moves)
-        for name, folder in moves.items():
-            (self.results / name).parent.mkdir(parents=True, exist_ok=True)
-            if _hash(self.results / name) not in ("", ours.get(name)) and not name.startswith("stages/"):
-                set_aside(self.results / name)
-            (folder / name).replace(self.results / name)
-        kept = {name for entry in manifest.stages.values() for name in entry.files}
-        for name in ours.keys() - kept:
-            path = self.results / name
-            if path.resolve().is_relative_to(self.results.resolve()) and _hash(path) == ours[name]:
-                path.unlink()
         if manifest != self._published:
-            _write_manifest(self.results, manifest)
+            contents[MANIFEST] = manifest.model_dump_json(indent=1).encode()  # Last, so that it is replaced last.
+        ours = {name: digest for entry in self._published.stages.values() for name, digest in entry.files.items()}
+        publish(
+            self.results,
+            contents,
+            outdated=ours.keys() - {name for entry in manifest.stages.values() for name in entry.files},
+            is_ours=lambda name: name.startswith("stages/") or _hash(self.results / name) == ours.get(name),
+        )
         for stage in self._current:
             shutil.rmtree(self._drafts / stage, ignore_errors=True)
 
@@ -138,7 +150,7 @@ def _read_manifest(folder: Path) -> Manifest:
     try:
         data = json.loads((folder / MANIFEST).read_bytes())
         if data["format"] <= FORMAT:
-            return Manifest.model_validate(data)
+            return Manifest.model_validate(data) if data["format"] >= OLDEST_FORMAT else Manifest()
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return Manifest()
     raise InputError(f"{folder}: these results were written by a newer release. Upgrade hybrid.")

@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from hybrid.building.generated import Building, template_files
+from hybrid.building.generated import Building, templates_in
 from hybrid.building.parameters import check_value
 from hybrid.core.errors import InputError
 from hybrid.inputs import references
@@ -133,8 +133,9 @@ class SimulationSettings(Settings):
     scheduler: str | None = None
 
 
-class StudySettings(Settings):
-    name: str | None = None
+class SiteSettings(Settings):
+    """What is known of the building. A check reads these, and its key holds them."""
+
     model: str | None = None
     building: Building | None = None
     energyplus: str | None = None
@@ -144,26 +145,31 @@ class StudySettings(Settings):
     timezone: Annotated[str, AfterValidator(known_timezone)]
     holidays: Annotated[str, AfterValidator(_known_region)] | None = None
     closed: tuple[dt.date, ...] = ()
-    vacations: tuple[Span, ...] = ()
     meters: list[MeterEntry] = Field(min_length=1)
     exclude: tuple[Exclusion, ...] = ()
     period: Dates = Dates()
-    installed: Installed = Installed()
-    hvac: Hvac = Hvac()
-    calibration: CalibrationSettings = CalibrationSettings()
-    parameters: dict[str, ParameterSettings] = {}
-    curves: tuple[PlantTable, ...] = ()
-    augmentation: AugmentationSettings = AugmentationSettings()
-    tariff: Tariff | None = None
-    carbon: Carbon | None = None
-    portfolio: PortfolioLink | None = None
-    training: TrainingSettings = TrainingSettings()
-    simulation: SimulationSettings = SimulationSettings()
 
     @field_validator("meters", mode="before")
     @classmethod
     def _plain_file_names(cls, meters: Any) -> Any:
         return [{"file": entry} if isinstance(entry, str) else entry for entry in _as_list(meters)]
+
+    @model_validator(mode="after")
+    def _one_model(self) -> Self:
+        if (self.model is None) == (self.building is None):
+            raise ValueError("give either model, or a [building] table to generate one from.")
+        return self
+
+
+class CalibrationInputs(SiteSettings):
+    """All that calibration reads. It is given this type, so it cannot read a setting that its key lacks."""
+
+    vacations: tuple[Span, ...] = ()
+    installed: Installed = Installed()
+    hvac: Hvac = Hvac()
+    calibration: CalibrationSettings = CalibrationSettings()
+    parameters: dict[str, ParameterSettings] = {}
+    curves: tuple[PlantTable, ...] = ()
 
     @field_validator("parameters", mode="before")
     @classmethod
@@ -180,11 +186,15 @@ class StudySettings(Settings):
                 check_value(name, value)
         return stated
 
-    @model_validator(mode="after")
-    def _one_model(self) -> Self:
-        if (self.model is None) == (self.building is None):
-            raise ValueError("give either model, or a [building] table to generate one from.")
-        return self
+
+class StudySettings(CalibrationInputs):
+    name: str | None = None
+    augmentation: AugmentationSettings = AugmentationSettings()
+    tariff: Tariff | None = None
+    carbon: Carbon | None = None
+    portfolio: PortfolioLink | None = None
+    training: TrainingSettings = TrainingSettings()
+    simulation: SimulationSettings = SimulationSettings()
 
 
 @dataclass(frozen=True)
@@ -200,16 +210,25 @@ class Study:
         return references.locate(name, self.folder)
 
     @property
-    def input_names(self) -> list[str]:
-        """The files that the study names."""
+    def site_file_names(self) -> list[str]:
+        """The model, the weather and the meters, as the study names them."""
         settings = self.settings
-        tables = [meter.file for meter in settings.meters] + [table.file for table in settings.curves]
-        return [name for name in (settings.model, *settings.weather, settings.typical_weather, *tables) if name]
+        meters = (meter.file for meter in settings.meters)
+        return [name for name in (settings.model, *settings.weather, settings.typical_weather, *meters) if name]
+
+    @property
+    def input_names(self) -> list[str]:
+        """All the files that the study names."""
+        return [*self.site_file_names, *(table.file for table in self.settings.curves)]
+
+    @property
+    def own_templates(self) -> dict[str, Path]:
+        """Its copies of the templates of a generated model, by name."""
+        return templates_in(self.folder) if self.settings.building else {}
 
     @property
     def inputs(self) -> list[Path]:
-        templates = template_files(self.folder).values() if self.settings.building else ()
-        return [*map(self.path, self.input_names), *templates]
+        return [*map(self.path, self.input_names), *self.own_templates.values()]
 
     @property
     def calendar(self) -> Calendar:

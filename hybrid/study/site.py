@@ -109,6 +109,7 @@ def read_site(study: Study, model: Model | None) -> Site:
 
     if settings.holidays is None and country_of(zone) == "none":
         notes.append(Note("no_holidays", "The study names no country, so public holidays count as working days."))
+    needs_design_days = model is None
     if model is None:
         model = _generated(study, record, epw, notes)
     if model.upgraded_from:
@@ -117,7 +118,7 @@ def read_site(study: Study, model: Model | None) -> Site:
     if is_reference := (settings.model or "").startswith("doe:"):
         text = f"The model is the reference building {settings.model}, sized for this weather. It is not of the site."
         notes.append(Note("reference_model", text))
-    if is_reference or settings.building:
+    if is_reference or needs_design_days:
         # Sizes belong to the site, so they come from all the weather there is, whatever the period.
         size_for(model, lay_on(epw, *reach(epw, period.first, period.last), hours.tz).hourly, epw.elevation_m)
     set_period(model, hours, zone)

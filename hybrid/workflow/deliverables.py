@@ -13,13 +13,15 @@ from hybrid.results.workbook import write_workbook
 from hybrid.study.site import Site
 from hybrid.workflow.portfolio_context import with_portfolio
 
+GENERATED_MODEL = "generated.idf"
+
 
 def write_model(calibration: Calibration, site: Site, folder: Path, *, generated: bool) -> dict[str, str]:
     """The calibrated model, all that it needs to run, and its energy. Gives the models' and the weather's hashes."""
     model = calibration.driven_model(site).text_to_keep(calibration.operation)
     files = {"calibrated.idf": model.encode(), "calibrated.epw": site.weather.text.encode()}
     if generated:
-        files["generated.idf"] = site.model.text(comments=True).encode()
+        files[GENERATED_MODEL] = site.model.text(comments=True).encode()
     for name, content in (files | site.model.files).items():
         (folder / name).write_bytes(content)
     write_hourly(calibration.after.join(calibration.operation["hvac_in_use"]), folder / "calibrated.csv")

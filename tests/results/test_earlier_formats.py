@@ -1,6 +1,8 @@
-"""stored/ has a short study of the example as each earlier format left it, less its report."""
+"""stored/0.3.0.zip has what that release left, less its reports: a short study of the example, a quick one with a
+generated model on the same readings, and two saved benchmarks."""
 
 import json
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -8,19 +10,16 @@ import pandas as pd
 import pytest
 
 import hybrid
-
-RELEASES = {1: "0.1.0", 2: "0.2.0"}
-
-
-@pytest.fixture(params=RELEASES)
-def stored_format(request):
-    return request.param
+from hybrid.workflow.freshness import check_up_to_date
 
 
 @pytest.fixture
-def study(tmp_path, stored_format):
-    with zipfile.ZipFile(Path(__file__).with_name("stored") / f"format_{stored_format}.zip") as archive:
+def stored(tmp_path):
+    with zipfile.ZipFile(Path(__file__).with_name("stored") / "0.3.0.zip") as archive:
         archive.extractall(tmp_path)
+    for name in ("weather", "calibration"):
+        shutil.copytree(tmp_path / "study" / name, tmp_path / "generated" / name)
+    (tmp_path / "study/scenarios/chiller.toml").rename(tmp_path / "chiller.toml")  # It is always simulated.
     return tmp_path
 
 
@@ -28,52 +27,69 @@ def no_work(label, *_):
     assert label == "What-if panel", "a stored stage was run again"
 
 
-def test_earlier_results_open_whole_and_give_the_same_answers(study):
-    stored = json.loads((study / "results/summary.json").read_text())
+@pytest.mark.parametrize(("name", "quick"), [("study", False), ("generated", True)])
+def test_earlier_results_open_whole_and_give_the_same_answers(stored, name, quick):
+    study = stored / name
+    then = json.loads((study / "results/summary.json").read_text())
     usual, lights = (
         pd.read_csv(study / f"results/{name}.csv", index_col=0) for name in ("usual", "scenarios/new_lights")
     )
     model = (study / "results/calibrated.idf").read_bytes()
+    check_up_to_date(study)
     for _ in range(2):
-        outcome = hybrid.run(study, progress=no_work)
+        outcome = hybrid.run(study, quick=quick, progress=no_work)
     assert outcome.usual.to_numpy() == pytest.approx(usual.to_numpy(), abs=1e-5)
     assert outcome.scenarios["New lights"].hourly.to_numpy() == pytest.approx(lights.to_numpy(), abs=1e-5)
-    assert outcome.summary()["calibration"]["meters"] == stored["calibration"]["meters"]
-    for now, then in zip(outcome.summary()["augmentation"]["runs"], stored["augmentation"]["runs"], strict=True):
-        assert now == pytest.approx(then)
+    now = json.loads((study / "results/summary.json").read_text())
+    for part in ("parameters", "end_uses"):
+        assert now["calibration"][part] == then["calibration"][part]
+    assert now["calibration"]["meters"]["gas"]["held_out"] == then["calibration"]["meters"]["gas"]["held_out"]
+    for run, earlier in zip(now["augmentation"]["runs"], then["augmentation"]["runs"], strict=True):
+        assert run == pytest.approx(earlier)
     assert (study / "results/calibrated.idf").read_bytes() == model
-    assert "earlier_release" in [note.name for note in outcome.notes]
+    assert json.loads((study / "results/stages/manifest.json").read_text())["format"] == 4
 
 
-def test_a_check_leaves_them_as_they_are(study, stored_format):
-    hybrid.check(study)
-    assert hybrid.run(study, progress=no_work).earlier_release == RELEASES[stored_format]
-
-
-@pytest.mark.parametrize("stored_format", [1])
-def test_later_stages_can_build_on_a_calibration_of_format_1(study):
-    assert hybrid.augment(study, quick=True).quick
-    assert not hybrid.calibrate(study, progress=no_work).parameters
-
-
-@pytest.mark.parametrize("stored_format", [1])
-def test_fresh_makes_them_anew_and_no_old_stage_outlives_its_calibration(study):
-    assert hybrid.calibrate(study, fresh=True).parameters
-    assert not (study / "results/predictor.npz").exists()
-
-
-@pytest.mark.parametrize("stored_format", [2])
-def test_bands_of_format_2_give_the_bounds_that_they_gave(study):
-    stored = pd.read_csv(study / "bounds.csv", index_col=0)
+def test_the_hourly_bounds_are_those_that_it_gave(stored):
+    study = stored / "study"
+    then = pd.read_csv(study / "bounds.csv", index_col=0)
     now = hybrid.predict(study, scenario=study / "scenarios/new_lights.toml", interval=True, progress=no_work)
-    assert now[stored.columns].to_numpy() == pytest.approx(stored.to_numpy(), abs=1e-4)
+    assert now[then.columns].to_numpy() == pytest.approx(then.to_numpy(), abs=1e-4)
 
 
-@pytest.mark.parametrize("stored_format", [2])
+@pytest.mark.engine
+def test_a_check_leaves_them_as_they_are(stored):
+    hybrid.check(stored / "study")
+    assert hybrid.calibrate(stored / "study", progress=no_work).simulations > 20
+
+
+@pytest.mark.engine
+@pytest.mark.parametrize("name", ["study", "generated"])
+def test_a_new_retrofit_is_simulated_with_the_stored_calibration(stored, name):
+    labels = set()
+    (answer,) = hybrid.answer(stored / name, [stored / "chiller.toml"], progress=lambda label, *_: labels.add(label))
+    assert answer.change["hvac_kwh"] < -0.1 * answer.usual["hvac_kwh"]
+    assert labels <= {"Simulated scenarios", "What-if panel"}
+
+
+@pytest.mark.engine
+def test_later_stages_can_build_on_its_calibration(stored):
+    assert hybrid.augment(stored / "study", quick=True).quick
+    assert hybrid.calibrate(stored / "study", progress=no_work).simulations > 20
+
+
+@pytest.mark.engine
+def test_fresh_makes_them_anew_and_no_old_stage_outlives_its_calibration(stored):
+    settings = stored / "study/study.toml"
+    settings.write_text(settings.read_text() + "[calibration]\nsimulations = 3\n")
+    assert hybrid.calibrate(stored / "study", fresh=True).simulations <= 3
+    assert not (stored / "study/results/predictor.npz").exists()
+
+
 @pytest.mark.parametrize(
     ("command", "table", "column"), [("peers", "buildings", "group"), ("levels", "ratings", "level")]
 )
-def test_saved_benchmarks_judge_as_they_did(study, command, table, column):
-    saved = study / command / f"{command}-results"
-    result = getattr(hybrid, command)(study / command / f"{command}.toml", saved=saved)
+def test_saved_benchmarks_judge_as_they_did(stored, command, table, column):
+    saved = stored / command / f"{command}-results"
+    result = getattr(hybrid, command)(stored / command / f"{command}.toml", saved=saved)
     assert result.tables()[table][column].tolist() == pd.read_csv(saved / f"{table}.csv")[column].tolist()
