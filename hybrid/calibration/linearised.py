@@ -10,9 +10,9 @@ from hybrid.calibration.priors import Prior
 
 
 class LinearisedModel:
-    """Parameters come as scores, and energy as an array of hours by `USES`."""
+    """Parameters come as z-scores, and energy as an array of hours by `USES`."""
 
-    def __init__(self, priors: Sequence[Prior], scores: np.ndarray, energy: np.ndarray) -> None:
+    def __init__(self, priors: Sequence[Prior], z_scores: np.ndarray, energy: np.ndarray) -> None:
         self._priors = priors
         self._slopes = np.zeros((len(priors), *energy.shape))
         self.simulated = np.array([not (each.name in BASE_LOADS or PARAMETERS[each.name].scales) for each in priors])
@@ -20,14 +20,14 @@ class LinearisedModel:
         for number, prior in enumerate(priors):
             if prior.name in BASE_LOADS:
                 self._slopes[number, :, USES.index(f"other_{BASE_LOADS[prior.name]}_kwh")] = 1
-        self.move_to(scores, energy)
+        self.move_to(z_scores, energy)
 
-    def move_to(self, scores: np.ndarray, energy: np.ndarray) -> None:
-        self._values = self._values_at(scores)
+    def move_to(self, z_scores: np.ndarray, energy: np.ndarray) -> None:
+        self._values = self._values_at(z_scores)
         self._energy = energy / self._factors(self._values)
 
-    def energy(self, scores: np.ndarray) -> np.ndarray:
-        values = self._values_at(scores)
+    def energy(self, z_scores: np.ndarray) -> np.ndarray:
+        values = self._values_at(z_scores)
         return self._linear(values).clip(min=0) * self._factors(values)
 
     def update(self, runs: Sequence[tuple[np.ndarray, np.ndarray]], *, damping: float) -> None:
@@ -37,7 +37,7 @@ class LinearisedModel:
         """
         if not runs:
             return
-        values = np.array([self._values_at(scores) for scores, _ in runs])
+        values = np.array([self._values_at(z_scores) for z_scores, _ in runs])
         sizes = np.array(
             [prior.spread * (value if prior.is_factor else 1) for prior, value in self._with(self._values)]
         )
@@ -57,8 +57,8 @@ class LinearisedModel:
                 factors[USES.index(use)] *= value**parameter.power
         return factors
 
-    def _values_at(self, scores: np.ndarray) -> np.ndarray:
-        return np.array([prior.value(score) for prior, score in self._with(scores)])
+    def _values_at(self, z_scores: np.ndarray) -> np.ndarray:
+        return np.array([prior.value(z_score) for prior, z_score in self._with(z_scores)])
 
     def _with(self, numbers: np.ndarray) -> list[tuple[Prior, float]]:
         return list(zip(self._priors, numbers, strict=True))

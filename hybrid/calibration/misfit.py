@@ -100,7 +100,7 @@ class Misfit:
 
 
 def _inflation(series: np.ndarray) -> float:
-    """Of a mean's variance, by the series' lag-one autocorrelation."""
+    """The factor by which lag-one autocorrelation inflates the variance of a mean (ASHRAE Guideline 14, Annex B)."""
     rho = np.clip(series[1:] @ series[:-1] / (series @ series + 1e-30), 0, 0.99)
     return min((1 + rho) / (1 - rho), MOST_INFLATION)
 

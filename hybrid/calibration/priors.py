@@ -36,7 +36,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Prior:
-    """A score is a value's distance from the centre in standard deviations."""
+    """A z-score is a value's distance from the centre in standard deviations."""
 
     name: str
     centre: float
@@ -50,19 +50,19 @@ class Prior:
     def is_factor(self) -> bool:
         return PARAMETERS[self.name].unit == "factor"
 
-    def value(self, score: float) -> float:
-        value = self.centre * np.exp(self.spread * score) if self.is_factor else self.centre + self.spread * score
+    def value(self, z_score: float) -> float:
+        value = self.centre * np.exp(self.spread * z_score) if self.is_factor else self.centre + self.spread * z_score
         return float(f"{min(max(value, self.low), self.high):.5g}")
 
-    def score(self, value: float) -> float:
+    def z_score(self, value: float) -> float:
         return (np.log(value / self.centre) if self.is_factor else value - self.centre) / self.spread
 
-    def estimate(self, score: float, error: float) -> Estimate:
-        value, low, high = (self.value(score + side * Z_90 * error) for side in (0, -1, 1))
+    def estimate(self, z_score: float, error: float) -> Estimate:
+        value, low, high = (self.value(z_score + side * Z_90 * error) for side in (0, -1, 1))
         # None or all of a share is an answer, and so is no base load. A factor at its limit is a warning.
         answers = {"share": (0, 1), "kW": (0,)}.get(PARAMETERS[self.name].unit, ())
         limits = [bound for bound in (self.low, self.high) if bound not in answers]
-        on_bound = any(abs(self.score(bound) - score) < 0.02 for bound in limits) and abs(score) > 0.02
+        on_bound = any(abs(self.z_score(bound) - z_score) < 0.02 for bound in limits) and abs(z_score) > 0.02
         status: Literal["fitted", "undetermined"] = "undetermined" if error > UNDETERMINED_ABOVE else "fitted"
         bounds, unit = (self.low, self.high), PARAMETERS[self.name].unit
         return Estimate(value, low, high, self.centre, bounds, unit, "on_bound" if on_bound else status)

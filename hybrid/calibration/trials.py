@@ -44,16 +44,16 @@ class Trials:
         """One run is kept back, to settle recovered loads at the end."""
         return self.budget - self.count - bool(self.loads.recovered)
 
-    def one(self, scores: np.ndarray, energy: np.ndarray) -> Trial[Run]:
+    def one(self, z_scores: np.ndarray, energy: np.ndarray) -> Trial[Run]:
         """A run that has to succeed, with the loads that go with this energy of the plant."""
-        (result,) = self._run([(scores, self._settle(scores, energy))])
+        (result,) = self._run([(z_scores, self._settle(z_scores, energy))])
         if isinstance(result, FailedRun):
             raise SimulationError(result.message)
         return result
 
     def settled(self, trial: Trial[Run]) -> Trial[Run]:
         """Recovered loads change the plant's energy, which changes them in turn."""
-        return self.one(trial.scores, trial.energy) if self.loads.recovered and self.count < self.budget else trial
+        return self.one(trial.z_scores, trial.energy) if self.loads.recovered and self.count < self.budget else trial
 
     def many(self, points: list[np.ndarray], near: Trial[Run]) -> list[Trial[Run] | None]:
         recovered = self.loads.recovered
@@ -61,12 +61,12 @@ class Trials:
         self.failed += sum(isinstance(result, FailedRun) for result in results)
         return [None if isinstance(result, FailedRun) else result for result in results]
 
-    def _tuning(self, scores: np.ndarray) -> dict[str, float]:
-        values = {prior.name: prior.value(score) for prior, score in zip(self.priors, scores, strict=True)}
+    def _tuning(self, z_scores: np.ndarray) -> dict[str, float]:
+        values = {prior.name: prior.value(z_score) for prior, z_score in zip(self.priors, z_scores, strict=True)}
         return self.wiring.tuning | values
 
-    def _settle(self, scores: np.ndarray, energy: np.ndarray) -> Loaded:
-        return self.loads.settle(self._tuning(scores), pd.DataFrame(energy, self.site.hours, USES))
+    def _settle(self, z_scores: np.ndarray, energy: np.ndarray) -> Loaded:
+        return self.loads.settle(self._tuning(z_scores), pd.DataFrame(energy, self.site.hours, USES))
 
     def _run(self, points: list[tuple[np.ndarray, Loaded]]) -> list[Trial[Run] | FailedRun]:
         site, first = self.site, self.count + 1
@@ -84,6 +84,6 @@ class Trials:
             if isinstance(output, FailedRun):
                 results[number] = output
             else:
-                (scores, loaded), energy = points[number], split_uses(output.hourly, site.hours)[USES].to_numpy()
-                results[number] = Trial(scores, energy, Run(wirings[number], loaded, output))
+                (z_scores, loaded), energy = points[number], split_uses(output.hourly, site.hours)[USES].to_numpy()
+                results[number] = Trial(z_scores, energy, Run(wirings[number], loaded, output))
         return [results[number] for number in range(len(points))]
