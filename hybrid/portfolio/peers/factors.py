@@ -49,10 +49,13 @@ class FactorAnalysis:
 
 def find_factors(scaled: pd.DataFrame) -> FactorAnalysis:
     """Principal components with an eigenvalue above 1, after varimax rotation with Kaiser's normalisation."""
+    from sklearn.decomposition import PCA
     from statsmodels.multivariate.factor_rotation import rotate_factors
 
     (n, p), correlation = scaled.shape, np.atleast_2d(np.corrcoef(scaled, rowvar=False))
-    eigenvalues, vectors = (part[..., ::-1] for part in np.linalg.eigh(correlation))
+    # The variances of standardised traits' components are the eigenvalues of their correlation matrix.
+    pca = PCA(svd_solver="covariance_eigh").fit((scaled / scaled.std()).to_numpy())
+    eigenvalues, vectors = np.pad(pca.explained_variance_, (0, p - pca.n_components_)), pca.components_.T
     count = max(1, int((eigenvalues > 1 + 1e-9).sum()))
     loadings = vectors[:, :count] * np.sqrt(eigenvalues[:count])
     if count > 1:

@@ -107,11 +107,16 @@ def _by_level(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _principal_components(values: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, int]:
-    centred = values - values[counts].mean(axis=0)
-    variances, axes = (part[..., ::-1] for part in np.linalg.eigh(centred[counts].T @ centred[counts]))
-    axes = axes * np.where(axes.sum(axis=0) < 0, -1, 1)
-    kept = np.cumsum(variances.clip(0))
-    return centred @ axes, int(np.searchsorted(kept, VARIANCE_KEPT * kept[-1])) + 1
+    """Every vector's scores on the components of those that count, and how many components hold `VARIANCE_KEPT`."""
+    from sklearn.decomposition import PCA
+
+    fitted = values[counts]
+    if not np.ptp(fitted, axis=0).any():  # Vectors that are all the same have no components.
+        return values - fitted[0], 1
+    pca = PCA(svd_solver="covariance_eigh").fit(fitted)
+    rises_with_load = np.where(pca.components_.sum(axis=1) < 0, -1, 1)
+    kept = np.cumsum(pca.explained_variance_ratio_)
+    return pca.transform(values) * rises_with_load, int(np.searchsorted(kept, VARIANCE_KEPT)) + 1
 
 
 def change_points(profile: np.ndarray) -> list[int]:
