@@ -1,6 +1,5 @@
 """The commands for a portfolio of buildings."""
 
-import re
 import tomllib
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ import typer
 
 from hybrid.cli.file_commands import Sheet, Timezone
 from hybrid.cli.terminal import reporting
-from hybrid.core.errors import InputError
+from hybrid.core.errors import InputError, SettingError
 
 app = typer.Typer()
 
@@ -60,9 +59,9 @@ def _pairs(texts: list[str] | None) -> dict[str, Any]:
 
 
 def _hint(error: Exception, options: set[str]) -> str:
-    if not (found := re.search(r"\b[Ss]et (\w+)(?: and \w+)? (?:to\b|\()", str(error))):
+    if not isinstance(error, SettingError):
         return ""
-    name = found[1]
+    name = error.setting
     return "As an option: " + (f"--{name.replace('_', '-')} VALUE" if name in options else f"--set {name}=VALUE")
 
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from hybrid.core.errors import InputError, some
+from hybrid.core.errors import InputError, SettingError, some
 from hybrid.core.notes import Note
 from hybrid.inputs.tables.table import is_named
 from hybrid.portfolio.inputs import quantities
@@ -117,7 +117,9 @@ def with_eui(buildings: Buildings, columns: Columns, settings: AnnualSettings, *
     totals = [name for name in columns.table.named(r"(?:total_|annual_|site_)*energy_\w+") if _is_total(name)]
     if names := [columns.heading(settings.eui)] if settings.eui else intensities:
         if len(names) > 1:
-            raise InputError(f"{columns.path}: {some(names)} could each be the energy per area. Set eui to one.")
+            raise SettingError(
+                f"{columns.path}: {some(names)} could each be the energy per area.", "eui", "Set eui to one"
+            )
         if (factor := quantities.intensity_kwh_m2(settings.eui_unit or names[0])) is None:
             raise quantities.no_unit(columns, names[0], "eui_unit", 'a unit such as "kWh/m2" or "kBtu/ft2"')
         eui = columns.numbers(names[0]).to_numpy() * factor
@@ -128,7 +130,7 @@ def with_eui(buildings: Buildings, columns: Columns, settings: AnnualSettings, *
         # An empty cell is a fuel that the building does not use, unless it is of the first fuel named.
         eui = pd.concat(fuels, axis=1).sum(axis=1).where(fuels[0].notna()).to_numpy() / facts[AREA].to_numpy()
     elif needed:
-        raise columns.unnamed("eui (a year's energy per area) or energy (a year's total)")
+        raise columns.unnamed("eui", "set eui (a year's energy per area) or energy (a year's total) to its column")
     else:
         return replace(buildings, facts=facts.assign(**{EUI: np.nan}))
     quantities.check_plausible(

@@ -8,7 +8,7 @@ from typing import Literal, Self, TypeAlias
 
 import pandas as pd
 
-from hybrid.core.errors import InputError
+from hybrid.core.errors import InputError, SettingError
 from hybrid.inputs.tables.numbers import Numbers, sample
 from hybrid.inputs.tables.spellings import is_date
 from hybrid.inputs.tables.table import FIGURE, MISSING, Table, plain_name, read_plain_table
@@ -60,9 +60,11 @@ class Columns:
             raise self.unnamed(setting)
         return found
 
-    def unnamed(self, setting: str) -> InputError:
+    def unnamed(self, setting: str, advice: str = "") -> SettingError:
+        """The error for a column that has no usual name. `advice` replaces the plain one, to name it in `setting`."""
         names = ", ".join(list(self.table.cells)[:20])
-        return InputError(f"{self.path}: set {setting} to the name of its column. The columns are: {names}.")
+        advice = advice or f"set {setting} to the name of its column"
+        return SettingError(f"{self.path}:", setting, advice, otherwise=f"The columns are: {names}.")
 
     def is_numeric(self, name: str) -> bool:
         """Whether it holds mostly numbers, or only yes and no."""

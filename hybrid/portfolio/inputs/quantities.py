@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from hybrid.core.errors import InputError
+from hybrid.core.errors import InputError, SettingError
 from hybrid.core.units import ENERGY_KWH, GAS_KWH_PER_M3, VOLUME_M3, unit_in
 from hybrid.inputs.tables.table import plain_name
 from hybrid.portfolio.inputs.columns import Columns
@@ -36,8 +36,9 @@ def intensity_kwh_m2(unit: str) -> float | None:
     return KWH[energy] / AREA_M2[area] if energy and area else None
 
 
-def no_unit(columns: Columns, name: str, setting: str, examples: str) -> InputError:
-    return InputError(f'{columns.path}: the heading "{name}" does not give its unit. Set {setting} to {examples}.')
+def no_unit(columns: Columns, name: str, setting: str, examples: str) -> SettingError:
+    cause = f'{columns.path}: the heading "{name}" does not give its unit.'
+    return SettingError(cause, setting, f"Set {setting} to {examples}")
 
 
 def area_m2(columns: Columns, name: str, unit: str | None) -> pd.Series:
@@ -69,14 +70,15 @@ def scale_in(heading: str) -> Scale | None:
     return None if found is None else "C" if found[1] == "c" else "F"
 
 
-def temperature_c(columns: Columns, name: str, scale: Scale | None, setting: str = "temperature_unit") -> pd.Series:
+def temperature_c(
+    columns: Columns, name: str, scale: Scale | None, setting: str = "temperature_unit", example: str = '"C" or "F"'
+) -> pd.Series:
     if (scale := scale or scale_in(name)) is None:
-        raise no_unit(columns, name, setting, '"C" or "F"')
+        raise no_unit(columns, name, setting, example)
     values = columns.numbers(name)
     values = values if scale == "C" else (values - 32) / 1.8
     wrong = values.notna() & ~values.between(-70, 60)
     if values[wrong].nunique() > 3:  # Loggers write one value, such as -999, for a failed reading.
-        raise columns.table.error(
-            columns.table.cells[name], wrong, f"is no air temperature in °{scale}. Set {setting}."
-        )
+        cause = f"{columns.table.cell(columns.table.cells[name], wrong)} is no air temperature in °{scale}."
+        raise SettingError(cause, setting, f"Set {setting} to {example}")
     return values.mask(wrong)

@@ -1,12 +1,11 @@
 """A command's settings, from a TOML file, a preset and options."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hybrid.core.errors import InputError, file_errors
+from hybrid.core.errors import SettingError, file_errors
 from hybrid.inputs.settings import read_toml, validated
 from hybrid.portfolio.inputs.cbecs import PRESETS
 from hybrid.portfolio.inputs.settings import PortfolioSettings, as_list
@@ -53,13 +52,9 @@ def _read(path: Path) -> dict[str, Any]:
 
 @contextmanager
 def own_wording() -> Iterator[None]:
-    """The shared readers point to study.toml, which these commands do not have."""
+    """An error that names a setting points to study.toml, which these commands do not have."""
     try:
         with file_errors():
             yield
-    except InputError as error:
-        if "study.toml" not in str(error):
-            raise
-        raise InputError(
-            re.sub(r"(?: for this file)? in study\.toml", "", str(error)).replace("study.toml", "the settings")
-        ) from None
+    except SettingError as error:
+        raise error.outside_a_study() from None

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from hybrid.core.errors import InputError, some
+from hybrid.core.errors import InputError, SettingError, some
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import DAY
 from hybrid.inputs.meters.channel import use_in
@@ -120,17 +120,19 @@ def _fuels(columns: Columns, settings: LevelSettings) -> dict[str, tuple[str, pd
             given = getattr(settings, fuel)
             own = [each for each in labels.unique() if (each.lower() == given.lower() if given else _is(each, fuel))]
             if len(own) > 1 or (given and not own):
-                raise InputError(f"{columns.path}: {kind} holds {some(labels)}. Set {fuel} to the one that it is.")
+                raise SettingError(
+                    f"{columns.path}: {kind} holds {some(labels)}.", fuel, f"Set {fuel} to the one that it is"
+                )
             found |= {fuel: (value, labels == own[0])} if own else {}
     else:
         for fuel in FUELS:
             given = getattr(settings, fuel)
             own = [columns.heading(given)] if given else [name for name in cells if _is(name, fuel)]
             if len(own) > 1:
-                raise InputError(f"{columns.path}: {some(own)} could each be the {fuel}. Set {fuel} to one.")
+                raise SettingError(f"{columns.path}: {some(own)} could each be the {fuel}.", fuel, f"Set {fuel} to one")
             found |= {fuel: (own[0], pd.Series(True, cells.index))} if own else {}
     if not found:
-        raise columns.unnamed("electricity or gas")
+        raise columns.unnamed("electricity", "set electricity or gas to the name of its column")
     return found
 
 
@@ -159,8 +161,9 @@ def _periods(columns: Columns, settings: LevelSettings) -> pd.DataFrame:
             raise columns.table.error(columns.table.cells[name], wrong, "is not within four months after its start.")
         return periods
     if (inside := ~(dates.dt.is_month_start | dates.dt.is_month_end)).any():
-        cause = "is neither the first nor the last day of a month. For bills, set start to the column of first days."
-        raise columns.table.error(columns.table.cells[name], inside, cause)
+        cell = columns.table.cell(columns.table.cells[name], inside)
+        cause = f"{cell} is neither the first nor the last day of a month."
+        raise SettingError(cause, "start", "For bills, set start to the column of first days")
     months = dates.dt.to_period("M")
     return pd.DataFrame({"start": months.dt.start_time, "end": (months + 1).dt.start_time})
 

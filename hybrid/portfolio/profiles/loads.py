@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hybrid.core.errors import InputError, some
+from hybrid.core.errors import InputError, SettingError, some
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import country_of, known_timezone, public_holidays
 from hybrid.inputs.meters.layout import Layout
@@ -157,7 +157,9 @@ def _load(
     timezone = timezone and _zone(timezone)
     if timezone is None and hourly.index.tz is not None:
         if str(hourly.index.tz) == "UTC":
-            raise InputError(f"{name}: its readings are in UTC, so its days are not known. Set timezone.")
+            raise SettingError(
+                f"{name}: its readings are in UTC, so its days are not known.", "timezone", "Set timezone"
+            )
         if isinstance(hourly.index.tz, dt.timezone):
             notes.append(Note("standard_time", "Hours are in standard time. Set timezone to follow daylight saving."))
     days = by_day(civil(hourly, timezone))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hybrid.core.errors import InputError, some
+from hybrid.core.errors import InputError, SettingError, some
 from hybrid.inputs.tables.table import read_table
 from hybrid.inputs.tables.timestamps import TableLayout, table_stamps
 from hybrid.portfolio.inputs.buildings import LABELS
@@ -31,7 +31,8 @@ class Temperatures:
         if hourly is None or not self.in_utc:
             return hourly
         if timezone is None:
-            raise InputError(f"{self.path}: its times are UTC, and the time zone of {building} is not known. Set it.")
+            cause = f"{self.path}: its times are UTC, and the time zone of {building} is not known."
+            raise SettingError(cause, "timezone", "Set timezone")
         return hourly.tz_localize("UTC").tz_convert(timezone).tz_localize(None)
 
 

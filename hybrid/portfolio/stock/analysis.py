@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hybrid.core.errors import InputError, some
+from hybrid.core.errors import InputError, SettingError, some
 from hybrid.core.notes import Note
 from hybrid.core.progress import Progress, silent
 from hybrid.portfolio.annual import read_annual
@@ -78,9 +78,8 @@ def analyse(settings: StockSettings, studies: Sequence[StudyResults], progress: 
     climate = None if settings.climate is None else read_climate(settings, scale)
     rising = [buildings.headings[kind] for kind in DEGREE_DAYS if buildings.headings.get(kind) in buildings.traits]
     if climate and len(rising) < 2:
-        raise InputError(
-            f"{buildings.path}: a projection needs degree days that differ among the buildings. Set hdd and cdd."
-        )
+        cause = f"{buildings.path}: a projection needs degree days that differ among the buildings."
+        raise SettingError(cause, "hdd", "Set hdd and cdd")
 
     fitted = facts["counts"].copy()
     if settings.outliers == "drop":

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from hybrid.core.errors import InputError, some
+from hybrid.core.errors import InputError, SettingError, some
 from hybrid.inputs.tables.spellings import MONTHS
 from hybrid.inputs.tables.table import plain_name
 from hybrid.portfolio.inputs.columns import Columns
@@ -16,7 +16,6 @@ from hybrid.portfolio.stock.settings import StockSettings
 
 FIELD = re.compile(r"(?:(\w+?)_)??(hdd|cdd|tmin|tmax|tmean|tavg|temperature)\d*(?:_[cf](?:_days)?)?")
 PAST = r"(?i)hist\w*|obs\w*|base\w*|past|present"
-NO_UNIT = """The unit of the buildings' degree days is not known. Set degree_days to "C" or "F"."""
 DAYS = np.array([31, 28.25, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 DECADES = range(2030, 2081, 10)
 HALF_WINDOW = 10
@@ -52,10 +51,8 @@ def read_climate(settings: StockSettings, scale: Scale | None) -> Climate:
     columns = Columns.read(settings.climate, settings.climate_sheet, settings.decimal)
     given = {columns.heading(heading): plain_name(name) for heading, name in settings.climate_columns.items()}
     names = {name: heading for heading, name in given.items()}
-    place = columns.need(
-        'climate_columns, such as {Town = "place"},', names.get("place"), "place|state|city|location|site"
-    )
-    year = columns.need('climate_columns, such as {Yr = "year"},', names.get("year"), "year|decade")
+    place = _key_column(columns, "place", names.get("place"), "place|state|city|location|site")
+    year = _key_column(columns, "year", names.get("year"), "year|decade")
     keys = pd.DataFrame({"place": columns.labels(place), "year": columns.numbers(year)})
     if month := columns.find(names.get("month"), "month"):
         keys["month"] = _months(columns, month)
@@ -83,6 +80,17 @@ def read_climate(settings: StockSettings, scale: Scale | None) -> Climate:
     return Climate(*_periods(columns, yearly, settings), regions | settings.regions)
 
 
+def _no_unit() -> SettingError:
+    cause = "The unit of the buildings' degree days is not known."
+    return SettingError(cause, "degree_days", 'Set degree_days to "C" or "F"')
+
+
+def _key_column(columns: Columns, key: str, given: str | None, pattern: str) -> str:
+    if (found := columns.find(given, pattern)) is None:
+        raise columns.unnamed("climate_columns", f'set climate_columns to name the {key}, as in {{Heading = "{key}"}}')
+    return found
+
+
 def _months(columns: Columns, name: str) -> pd.Series:
     if columns.is_numeric(name):
         return columns.numbers(name).where(lambda month: month.isin(range(1, 13)))
@@ -101,15 +109,18 @@ def _yearly(
         table = table.groupby(by)[["hdd", "cdd"]].sum(min_count=12 if "month" in keys else 1).dropna()
         own = scale_in(fields["hdd"][1])
         if own and scale is None:
-            raise InputError(NO_UNIT)
+            raise _no_unit()
         return table * per_kelvin[scale] / per_kelvin[own] if own and scale else table
     means = sorted(fields.keys() & {"tmean", "tavg", "temperature"})[:1] or ["tmin", "tmax"]
     if not set(means) <= fields.keys() or "month" not in keys:
         raise InputError(f"{columns.path}: it needs both hdd and cdd, or a month and its mean or both extremes.")
     if scale is None:
-        raise InputError(NO_UNIT)
-    setting = 'climate_columns, such as {Temp = "tmean_c"}, with a name that ends'
-    parts = [temperature_c(columns, fields[field][0], scale_in(fields[field][1]), setting) for field in means]
+        raise _no_unit()
+    example = 'a name that ends in _c or _f, as in {Temp = "tmean_c"}'
+    parts = [
+        temperature_c(columns, fields[field][0], scale_in(fields[field][1]), "climate_columns", example)
+        for field in means
+    ]
     monthly = keys.assign(c=sum(parts) / len(parts)).pivot(index=by, columns="month", values="c")
     return degree_days_c(monthly.reindex(columns=range(1, 13)).dropna(), base_c) * per_kelvin[scale]
 
@@ -120,7 +131,9 @@ def _periods(columns: Columns, yearly: pd.DataFrame, settings: StockSettings) ->
         raise InputError(f"{columns.path}: it needs whole years of both the present and the future.")
     annual = np.median(np.diff(years)) == 1
     if annual and settings.year is None:
-        raise InputError(f"{columns.path}: set year to that of the buildings' energy use, which changes start from.")
+        raise SettingError(
+            f"{columns.path}:", "year", "set year to that of the buildings' energy use, which changes start from"
+        )
     now = settings.year or years[0]
 
     def around(year: int) -> pd.DataFrame:
@@ -134,7 +147,8 @@ def _periods(columns: Columns, yearly: pd.DataFrame, settings: StockSettings) ->
         year for year in years if year > (now if annual else present["year"].max()) and (not annual or year in DECADES)
     ]
     if not (decades := settings.decades or later):
-        raise InputError(f"{columns.path}: it has none of the years 2030 to 2080. Set decades to those to project.")
+        cause = f"{columns.path}: it has none of the years 2030 to 2080."
+        raise SettingError(cause, "decades", "Set decades to those to project")
     fields, by = ["hdd", "cdd"], ["pathway", "place"]
     future = pd.concat({int(year): around(year).groupby(by)[fields].mean() for year in decades}, names=["decade"])
     future = future.reorder_levels(["pathway", "decade", "place"]).sort_index()
