@@ -4,7 +4,14 @@ import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from hybrid.core.errors import InputError, suggestion
 from hybrid.inputs.text import read_text
@@ -21,6 +28,23 @@ class Settings(BaseModel):
                 raise ValueError(f'the key "{key}" is not known. {suggestion(key, cls.model_fields)}')
         return data
 
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _no_truth_for_a_number(cls, stated: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        value = validate(stated)
+        if _counts_truth(stated, value):
+            raise ValueError("give a number here, not true or false.")
+        return value
+
+
+def _counts_truth(stated: Any, value: Any) -> bool:
+    """Whether true or false became 1 or 0 anywhere in the value, as pydantic allows."""
+    if isinstance(stated, dict) and isinstance(value, dict):
+        return any(map(_counts_truth, stated.values(), value.values()))
+    if isinstance(value, list | tuple):
+        return any(map(_counts_truth, stated if isinstance(stated, list | tuple) else [stated], value))
+    return isinstance(stated, bool) and type(value) in (int, float)
+
 
 S = TypeVar("S", bound=Settings)
 
@@ -34,7 +58,10 @@ def read_toml(path: Path, *, newest_format: int) -> dict[str, Any]:
         data = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: this is not valid TOML: {error}.") from None
-    if (found := data.pop("format", 1)) not in range(1, newest_format + 1):
+    found = data.pop("format", 1)
+    if isinstance(found, bool):
+        raise InputError(f"{path}: format: give a number here, not true or false.")
+    if found not in range(1, newest_format + 1):
         raise InputError(f"{path}: format {found!r} is not one that this release reads. Upgrade hybrid.")
     return data
 
