@@ -1,12 +1,13 @@
 """Progress bars, warnings and errors in a terminal."""
 
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import typer
 
-from hybrid.core.errors import HybridError, HybridWarning
+from hybrid.core.errors import HybridError, HybridWarning, file_errors
 from hybrid.core.progress import Progress
 
 
@@ -36,9 +37,15 @@ def reporting(*, hint: Callable[[HybridError], str] = lambda _: "") -> Iterator[
             tasks[label] = bars.add_task(label, total=total, suffix="")
         bars.update(tasks[label], completed=done, total=total, suffix="left" if done < total else "")
 
+    def warn(message: Warning | str, category: type[Warning], *_: object) -> None:
+        """At once, since a warning may be the reason to stop a long run. Those of libraries are not for users."""
+        if category is HybridWarning:
+            print(f"Warning: {message}", file=sys.stderr)
+
     try:
-        with warnings.catch_warnings(record=True) as caught:
+        with warnings.catch_warnings(), file_errors():
             warnings.simplefilter("always", HybridWarning)
+            warnings.showwarning = warn  # type: ignore[assignment]
             try:
                 yield show
             finally:
@@ -47,6 +54,3 @@ def reporting(*, hint: Callable[[HybridError], str] = lambda _: "") -> Iterator[
     except HybridError as error:
         typer.echo(f"{error}\n{hint(error)}".strip(), err=True)
         raise typer.Exit(error.exit_status) from None
-    for warning in caught:
-        if warning.category is HybridWarning:
-            typer.echo(f"Warning: {warning.message}", err=True)

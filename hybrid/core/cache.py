@@ -3,11 +3,12 @@
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from hybrid.core.writing import write_whole
+from hybrid.core.writing import whole_or_not_at_all
 
 
 def cache_folder() -> Path:
@@ -29,17 +30,23 @@ def sha256_of(content: bytes) -> str:
 
 
 def keep(path: Path, content: bytes) -> None:
-    """Write an entry. Windows refuses while another command reads the same one, which serves as well."""
+    """Write an entry that only its owner can read, since the folder that the user names may be open to others."""
     try:
-        write_whole(path, content)
+        with whole_or_not_at_all(path) as draft:
+            draft.touch(0o600)
+            draft.write_bytes(content)
     except PermissionError:
-        if not path.exists():
+        if not path.exists():  # Windows refuses while another command reads the same entry, which serves as well.
             raise
 
 
 def cached_file(name: str, derive: Callable[[], str]) -> Path:
-    """The file of this name. The name must change whenever the content would."""
-    path = cache_folder() / name
-    if not path.exists():
-        keep(path, derive().encode())
+    """The file of this name, derived again if it fails its checksum. The name must change when the content would."""
+    path, checksum = cache_folder() / name, cache_folder() / f"{name}.sha256"
+    with suppress(FileNotFoundError):
+        if sha256_of(path.read_bytes()).encode() == checksum.read_bytes():
+            return path
+    content = derive().encode()
+    keep(path, content)
+    keep(checksum, sha256_of(content).encode())
     return path

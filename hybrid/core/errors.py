@@ -1,9 +1,12 @@
 """The errors a user can meet. Each message names the file, the cause and the way out."""
 
+import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class HybridError(Exception):
@@ -50,7 +53,10 @@ def file_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}." if error.filename else str(error)) from error
+        cause = f"{error.strerror or error}."
+        if error.errno in NO_ROOM:
+            cause += " Make room on the disk, and run the command again. Earlier files are as they were."
+        raise InputError(f"{error.filename}: {cause}" if error.filename else cause) from error
 
 
 def check_not_input(output: Path, inputs: Iterable[Path]) -> None:

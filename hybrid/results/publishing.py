@@ -1,10 +1,9 @@
 """The one way to replace a folder of results. No file of the user's is lost, and a full disk changes nothing."""
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
 from pathlib import Path
 
-from hybrid.core.writing import check_replaceable, set_aside, whole_or_not_at_all
+from hybrid.core.writing import check_replaceable, set_aside, writing_all
 
 
 def publish(
@@ -29,10 +28,7 @@ def publish(
     in_the_way = [name for name in present if not is_ours(name) and (folder / name).read_bytes() != contents[name]]
     removable = [name for name in outdated if name not in contents and _holds(folder, name) and is_ours(name)]
     check_replaceable(folder / name for name in (*present, *removable))
-    with ExitStack() as drafts:
-        for name, content in reversed(list(contents.items())):  # The stack unwinds from the last one entered.
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            drafts.enter_context(whole_or_not_at_all(folder / name)).write_bytes(content)
+    with writing_all(folder, contents):
         for name in in_the_way:
             set_aside(folder / name)
     for name in removable:

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import zipfile
 import zlib
 from contextlib import suppress
@@ -20,6 +21,8 @@ FORMAT = 1
 """Part of every key: raise it with any change to what an entry holds."""
 DEFAULT_LIMIT_MB = 2000
 TABLES = ("hourly", "design")
+ENTRY = re.compile(r"[0-9a-f]{64}|[0-9a-f]{32}\.partial")
+"""The name of an entry or of its draft. The user may name a folder that has other files too, and those stay."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class RunCache:
     def _entries(self) -> dict[Path, int]:
         """Their sizes, oldest first."""
         found = {}
-        for path in self._folder.iterdir():
+        for path in (path for path in self._folder.iterdir() if ENTRY.fullmatch(path.name)):
             with suppress(FileNotFoundError):  # Another command removed it.
                 found[path] = path.stat()
         return {path: found[path].st_size for path in sorted(found, key=lambda path: found[path].st_mtime_ns)}

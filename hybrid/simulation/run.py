@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from hybrid.core.writing import blaming, write_whole
 from hybrid.engine.installation import BUNDLED, Engine
 from hybrid.engine.log import error_lines, read_log
 from hybrid.simulation.output import Output, is_whole, read_output
@@ -58,7 +59,7 @@ class Failure:
         """Keep the log in the folder `logs`."""
         path = logs / (re.sub(r"[^\w.]+", "-", name)[:100] + ".err")
         logs.mkdir(parents=True, exist_ok=True)
-        path.write_text(self.log, encoding="utf-8")
+        write_whole(path, self.log.encode())
         return FailedRun(name=name, reason=self.reason, errors=error_lines(self.log), log=path)
 
 
@@ -66,7 +67,8 @@ def run(job: Job, time_limit_s: float, stop: threading.Event | None = None) -> O
     """Simulate the job. Setting `stop` ends it early."""
     with _private_folder() as folder:
         for file, content in {"in.idf": job.model.encode(), "in.epw": job.weather.encode(), **job.files}.items():
-            (folder / file).write_bytes(content)
+            with blaming(folder / file):
+                (folder / file).write_bytes(content)
         status = job.engine.execute(["-w", "in.epw", "in.idf"], folder, time_limit_s, stop)
         if status is None:
             reason = f"it was stopped after {time_limit_s:g} s (--time-limit, or time_limit_s in study.toml)"

@@ -22,6 +22,8 @@ from hybrid.simulation.cache import RunCache, key_of
 from hybrid.simulation.cluster import connect
 from hybrid.simulation.run import Job
 
+pytestmark = pytest.mark.engine
+
 
 @pytest.fixture(scope="module")
 def job(rig, example_model):
@@ -133,11 +135,11 @@ def test_the_cache_keeps_to_its_limit_by_dropping_what_was_used_longest_ago(job,
     (output,) = run([job("a")], logs=tmp_path)
     monkeypatch.setenv("HYBRID_CACHE_MB", str(round(4.6 * hybrid.run_cache().megabytes, 4)))
     cache = RunCache()
-    for key in "abcdefgh":
-        cache.put(key, output)
+    for digit in "12345678":
+        cache.put(digit * 64, output)
         time.sleep(0.01)
-        assert cache.get("a")
-    assert [key for key in "abcdefgh" if cache.get(key)] == list("afgh")
+        assert cache.get("1" * 64)
+    assert [digit for digit in "12345678" if cache.get(digit * 64)] == list("1678")
     assert hybrid.run_cache(clear=True).runs == 0
 
 
