@@ -1,14 +1,16 @@
 """One EnergyPlus run, as a program of its own: a crash in the engine takes only this process down.
 
-python child.py INSTALLATION ARGUMENT...
+python child.py ENGINE ARGUMENT...
+
+ENGINE is the executable, or else the folder that holds the library and `pyenergyplus`.
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 
 def _when_parent_goes(action: Callable[[], object]) -> None:
@@ -24,14 +26,14 @@ def _when_parent_goes(action: Callable[[], object]) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def main(root: str, *arguments: str) -> int:
-    if executable := shutil.which("energyplus", path=root):
-        process = subprocess.Popen([executable, *arguments], stdin=subprocess.DEVNULL)
+def main(engine: str, *arguments: str) -> int:
+    if Path(engine).is_file():
+        process = subprocess.Popen([engine, *arguments], stdin=subprocess.DEVNULL)
         _when_parent_goes(process.kill)
         return process.wait()
 
     _when_parent_goes(lambda: os._exit(1))
-    sys.path.insert(0, root)
+    sys.path.insert(0, engine)
     from pyenergyplus.api import EnergyPlusAPI
 
     api = EnergyPlusAPI()

@@ -10,8 +10,10 @@ from pathlib import Path
 
 from hybrid.core.cache import cached_file, fingerprint
 from hybrid.core.errors import InputError, SimulationError
-from hybrid.engine.installation import BUNDLED, OLDEST, Engine, Version, installations, version_in, version_text
+from hybrid.core.writing import write_whole
+from hybrid.engine.installation import BUNDLED, OLDEST, Engine, Version, version_in, version_text
 from hybrid.engine.log import error_lines, read_log, read_output_text
+from hybrid.engine.search import find_installations, named_installation
 
 TIME_LIMIT_S = 600
 
@@ -20,7 +22,7 @@ def engine_for(version: Version, path: Path, named: Path | None) -> tuple[Engine
     """The engine that will run a model of this version, and the transition programs that it needs first."""
     if version == BUNDLED.version and named is None:
         return BUNDLED, []
-    own = installations(named)
+    own = [named_installation(named)] if named else find_installations(path)
     for engine in (*own, BUNDLED):
         if engine.version == version >= OLDEST:
             return engine, []
@@ -35,7 +37,7 @@ def engine_for(version: Version, path: Path, named: Path | None) -> tuple[Engine
     upgrade = f", or convert a copy of the model to {ours} with IDFVersionUpdater" if version < BUNDLED.version else ""
     raise InputError(
         f"{path}: the model is for EnergyPlus {found}, and the built-in engine is {ours}. {install}{upgrade}. "
-        "Name an installation that is not in the usual place with init's --energyplus, or energyplus in study.toml."
+        "Name an installation that is not in the usual place with --energyplus, or the variable ENERGYPLUS_DIR."
     )
 
 
@@ -98,7 +100,7 @@ def _transitions(engine: Engine, version: Version, target: Version) -> list[Path
 @contextmanager
 def _folder_with(name: str, text: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="hybrid-") as folder:
-        Path(folder, name).write_text(text, encoding="utf-8")
+        write_whole(Path(folder, name), text.encode())
         yield Path(folder)
 
 

@@ -1,14 +1,12 @@
-"""An installation of EnergyPlus: find one, and run it."""
+"""An installation of EnergyPlus, and how to run it."""
 
 import hashlib
 import os
 import re
-import shutil
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +32,12 @@ def version_in(text: str) -> Version | None:
     return (int(found[1]), int(found[2])) if (found := re.search(r"(\d+)[.-](\d+)", text)) else None
 
 
+def program_in(folder: Path, name: str) -> Path | None:
+    """Not `shutil.which`, which on Windows looks in the working directory first, whatever path it is given."""
+    path = folder / (f"{name}.exe" if os.name == "nt" else name)
+    return path if os.access(path, os.X_OK) and path.is_file() else None
+
+
 @dataclass(frozen=True)
 class Engine:
     """A folder with EnergyPlus's executable, or with its library and `pyenergyplus`."""
@@ -53,17 +57,18 @@ class Engine:
         return cached_file(f"build-{state}", content).read_text(encoding="utf-8")
 
     def program(self, name: str) -> str:
-        found = shutil.which(name, path=self.root)
+        found = program_in(self.root, name)
         if found is None:
             raise InputError(f"{self.root}: EnergyPlus's program {name} is missing. Reinstall EnergyPlus.")
-        return found
+        return str(found)
 
     def execute(
         self, arguments: list[str], folder: Path, time_limit_s: float, stop: threading.Event | None = None
     ) -> int | None:
         """Run in `folder`, with all that it prints in the file `console`. None if it had to be stopped."""
         deadline, stop = time.monotonic() + time_limit_s, stop or threading.Event()
-        command = [sys.executable, "-P", str(CHILD), str(self.root), *arguments]
+        program = program_in(self.root, "energyplus") or self.root
+        command = [sys.executable, "-P", str(CHILD), str(program), *arguments]
         with (
             (folder / "console").open("wb") as console,
             subprocess.Popen(
@@ -80,39 +85,3 @@ class Engine:
 
 
 BUNDLED = Engine(Path(pyenergyplus.__file__).parents[1], (25, 2))
-
-
-def engine_at(path: Path) -> Engine | None:
-    """The installation in this folder, or around this executable."""
-    root = (path.resolve().parent if path.is_file() else path).resolve()
-    if not shutil.which("energyplus", path=root) and not (root / "pyenergyplus/api.py").is_file():
-        return None
-    labels = [library.name for library in root.glob("libenergyplusapi.*")]
-    if (root / "Energy+.idd").is_file():
-        with (root / "Energy+.idd").open(encoding="latin-1") as idd:
-            labels.insert(0, idd.readline())
-    return next((Engine(root, version) for label in labels if (version := version_in(label))), None)
-
-
-def installations(named: Path | None) -> list[Engine]:
-    """The one that the study names, or else those in the usual places, newest first."""
-    if named is not None:
-        if not (engine := engine_at(named)):
-            raise InputError(f"{named}: there is no EnergyPlus here. Correct energyplus in study.toml.")
-        return [engine]
-    found = {engine for place in _usual_places() if (engine := engine_at(place))}
-    return sorted(found, key=lambda engine: (engine.version, engine.root), reverse=True)
-
-
-def counterpart(engine: Engine) -> Engine:
-    """This machine's engine of the same version as another machine's."""
-    if found := next((own for own in (BUNDLED, *installations(None)) if own.version == engine.version), None):
-        return found
-    raise InputError(f"A worker lacks EnergyPlus {version_text(engine.version)}. Install it there in the usual place.")
-
-
-def _usual_places() -> Iterator[Path]:
-    yield from (Path(place) for place in (os.environ.get("ENERGYPLUS_DIR"), shutil.which("energyplus")) if place)
-    windows = (os.environ.get("SYSTEMDRIVE", "C:") + "\\", os.environ.get("PROGRAMFILES", "C:\\Program Files"))
-    for parent in (*(windows if os.name == "nt" else ("/usr/local", "/opt", "/Applications")), Path.home()):
-        yield from Path(parent).glob("EnergyPlus*")

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from hybrid.core.errors import SimulationError
 from hybrid.core.progress import Progress, silent
+from hybrid.engine.trust import runs_code
 from hybrid.simulation.cache import RunCache, key_of
 from hybrid.simulation.cluster import Cluster, connect, default_workers
 from hybrid.simulation.output import Output
@@ -52,12 +53,13 @@ class Batch:
 
     def _results(self, jobs: Iterable[Job], count: int) -> Iterator[tuple[int, Output | FailedRun]]:
         """One job is prepared ahead of the free cores, so memory does not grow with the batch."""
-        running: dict[Any, tuple[int, str, str]] = {}
+        running: dict[Any, tuple[int, str, str | None]] = {}
         started = 0
-        build_of = cache(self._cluster.build if self.scheduler else lambda engine: engine.build)
+        build_of = cache(lambda engine: self._cluster.build(engine) if self.scheduler else engine.build)
         for position, job in enumerate(jobs):
-            key = key_of(job, build_of(job.engine))
-            if output := self._cache.get(key):
+            # No key can cover the code that a model runs, so such a run is never kept.
+            key = None if runs_code(job.model) else key_of(job, build_of(job.engine))
+            if key and (output := self._cache.get(key)):
                 yield position, output
                 continue
             while len(running) >= self._width(started, count - position):
@@ -75,12 +77,13 @@ class Batch:
         workers, most = self._local_width
         return most if started % workers + waiting < workers else workers
 
-    def _finish_one(self, running: dict[Any, tuple[int, str, str]]) -> tuple[int, Output | FailedRun]:
+    def _finish_one(self, running: dict[Any, tuple[int, str, str | None]]) -> tuple[int, Output | FailedRun]:
         future, result = self._cluster.first_finished(list(running))
         position, name, key = running.pop(future)
         if isinstance(result, Failure):
             return position, result.logged(name, self.logs)
-        self._cache.put(key, result)
+        if key:
+            self._cache.put(key, result)
         return position, result
 
     @cached_property

@@ -6,18 +6,21 @@ import uuid
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import psutil
 
-from hybrid.core.errors import InputError, SimulationError
-from hybrid.engine.installation import Engine, counterpart
+from hybrid.core.errors import HybridError, InputError, SimulationError
+from hybrid.engine.installation import Engine, Version
+from hybrid.engine.search import installation_of
 from hybrid.simulation.output import Output
+from hybrid.simulation.remote import check_scheduler, check_workers
 from hybrid.simulation.run import Failure, Job, remove_abandoned_folders, run
 
 BYTES_PER_RUN = 600e6
 CONNECT_S = 10
+WORKER_WAIT_S = 60
 LOCAL = {
     # After the computer has slept, the scheduler would drop its only worker as lost, and wait for ever.
     "scheduler.worker-ttl": None,
@@ -38,29 +41,70 @@ _STOPS: dict[str, threading.Event] = {}
 class Cluster:
     client: Any
     name: str
-    remote: bool
+    address: str | None
+    """Of an existing scheduler."""
 
     def submit(self, job: Job, build: str, time_limit_s: float) -> Any:
-        return self.client.submit(_task, job, build, time_limit_s, self.name, self.remote, pure=False)
+        if self.address is None:
+            return self.client.submit(_run_here, job, time_limit_s, self.name, pure=False)
+        # The engine goes as its version. Its folder is this computer's, and Linux cannot unpickle a Windows path.
+        parts = {name: value for name, value in vars(job).items() if name != "engine"}
+        with self._remote_errors():
+            return self.client.submit(_run_there, parts, job.engine.version, build, time_limit_s, self.name, pure=False)
 
     def first_finished(self, futures: list[Any]) -> tuple[Any, Output | Failure]:
         """Dask gives the run of a worker that dies to another."""
-        from distributed import KilledWorker, as_completed
+        from distributed import KilledWorker
 
-        future = next(as_completed(futures, loop=self.client.loop))
-        try:
-            return future, future.result()
-        except KilledWorker:
-            return future, Failure("every worker that took it died", "")
-        except CancelledError:
-            raise SimulationError("The scheduler was lost. The same command goes on from the finished runs.") from None
+        with self._remote_errors():
+            future = self._wait(futures)
+            try:
+                return future, future.result()
+            except KilledWorker:
+                return future, Failure("every worker that took it died", "")
 
     def threads(self) -> int:
-        return sum(self.client.nthreads().values())
+        with self._remote_errors():
+            return sum(self.client.nthreads().values())
 
     def build(self, engine: Engine) -> str:
         """Of the workers' copy of this engine."""
-        return self.client.submit(_build, engine, pure=False).result()
+        with self._remote_errors():
+            return self._wait([self.client.submit(_build, engine.version, pure=False)]).result()
+
+    def _wait(self, futures: list[Any]) -> Any:
+        """The first to finish. Dask itself would wait for ever on a cluster that has lost all its workers."""
+        from distributed import as_completed
+
+        while True:
+            try:
+                return next(as_completed(futures, loop=self.client.loop, timeout=WORKER_WAIT_S))
+            except TimeoutError:
+                if self.address:
+                    self.client.wait_for_workers(1, timeout=WORKER_WAIT_S)
+
+    @contextmanager
+    def _remote_errors(self) -> Iterator[None]:
+        """Dask reports a lost scheduler by one of many types of error, depending on what it was doing."""
+        try:
+            if self.address and self.client.status != "running":
+                raise CancelledError  # Each further call would wait for the connection to time out.
+            yield
+        except Exception as error:
+            if self.address is None or isinstance(error, HybridError):
+                raise
+            raise SimulationError(
+                f"{self.address}: {self._cause(error)}. The same command goes on from the finished runs."
+            ) from error
+
+    def _cause(self, error: Exception) -> str:
+        if self.client.status == "running" and not isinstance(error, CancelledError):
+            with suppress(OSError):  # The client has yet to notice that the scheduler has gone.
+                if not self.client.nthreads():
+                    return f"the cluster has had no worker for {WORKER_WAIT_S} s"
+                check_workers(self.client, str(self.address))  # One may have joined since the start.
+                return f"the cluster failed ({error})"
+        return "the scheduler was lost"
 
 
 def default_workers() -> tuple[int, int]:
@@ -80,18 +124,24 @@ def connect(scheduler: str | None, threads: int) -> Iterator[Cluster]:
     """
     from dask import config
     from distributed import Client, LocalCluster
+    from distributed.utils import silence_logging_cmgr
 
     name = uuid.uuid4().hex
     with ExitStack() as stack:
         # Dask would keep its last thousand messages, each with a whole model and its weather.
         stack.enter_context(config.set({"distributed.admin.low-level-log-length": 0}))
         if scheduler:
+            stack.enter_context(silence_logging_cmgr(logging.CRITICAL + 1))  # Dask logs a lost one as tracebacks.
             try:
                 client = stack.enter_context(Client(scheduler, timeout=CONNECT_S, set_as_default=False))
-                client.wait_for_workers(1, timeout=6 * CONNECT_S)
+                check_scheduler(client, scheduler)
+                client.wait_for_workers(1, timeout=WORKER_WAIT_S)
+                check_workers(client, scheduler)
                 client.run(remove_abandoned_folders)
+            except InputError:
+                raise
             except ImportError as error:
-                raise InputError(f"{scheduler}: install this release of hybrid on every worker ({error}).") from None
+                raise InputError(f"{scheduler}: a worker lacks a library that hybrid needs ({error}).") from None
             except (OSError, ValueError) as error:
                 raise InputError(f"{scheduler}: no Dask scheduler with a worker answers here ({error}).") from None
         else:
@@ -110,23 +160,29 @@ def connect(scheduler: str | None, threads: int) -> Iterator[Cluster]:
             )
             client = stack.enter_context(Client(stack.enter_context(local), set_as_default=False))
         try:
-            yield Cluster(client, name, bool(scheduler))
+            yield Cluster(client, name, scheduler or None)
         finally:
-            with suppress(OSError, RuntimeError):  # The scheduler has gone.
-                client.run(_stop, name, on_error="ignore") if scheduler else _stop(name)
+            if not scheduler:
+                _stop(name)
+            elif client.status == "running":
+                with suppress(OSError, RuntimeError):  # The scheduler has only just gone.
+                    client.run(_stop, name, on_error="ignore")
 
 
 def _stop(name: str) -> None:
     _STOPS.setdefault(name, threading.Event()).set()
 
 
-def _build(engine: Engine) -> str:
-    return counterpart(engine).build
+def _build(version: Version) -> str:
+    return installation_of(version).build
 
 
-def _task(job: Job, build: str, time_limit_s: float, name: str, remote: bool) -> Output | Failure:
-    if remote:
-        job = replace(job, engine=counterpart(job.engine))
-        if job.engine.build != build:
-            return Failure("the workers have different builds of EnergyPlus", "")
+def _run_here(job: Job, time_limit_s: float, name: str) -> Output | Failure:
     return run(job, time_limit_s, _STOPS.setdefault(name, threading.Event()))
+
+
+def _run_there(parts: dict[str, Any], version: Version, build: str, time_limit_s: float, name: str) -> Output | Failure:
+    engine = installation_of(version)
+    if engine.build != build:
+        return Failure("the workers have different builds of EnergyPlus", "")
+    return _run_here(Job(**parts, engine=engine), time_limit_s, name)
