@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from hybrid.core.errors import InputError, check_not_input, file_errors
+from hybrid.core.errors import InputError, file_errors
+from hybrid.core.writing import open_output
 from hybrid.inputs import references
 from hybrid.inputs.calendar import known_timezone
 from hybrid.inputs.meters.layout import Layout
@@ -14,6 +15,7 @@ from hybrid.inputs.weather.actual_year import actual_year
 from hybrid.inputs.weather.epw import Weather, as_it_is, read_epw
 from hybrid.inputs.weather.sources import is_epw
 from hybrid.inputs.weather.station import Station
+from hybrid.results.protection import check_output
 
 
 def meters(file: Location, *, timezone: str | None = None, csv: Location | None = None, **layout: Any) -> MeterFile:
@@ -22,8 +24,9 @@ def meters(file: Location, *, timezone: str | None = None, csv: Location | None 
     with file_errors():
         read = read_meter_file(path, timezone and known_timezone(timezone), validated(Layout, layout, path))
         if csv is not None:
-            check_not_input(Path(csv), [path])
-            read.readings().write(Path(csv))
+            check_output(Path(csv), [path])
+            with open_output(Path(csv)) as output:
+                read.readings().write(output)
     return read
 
 
@@ -47,6 +50,7 @@ def weather(
             read = actual_year(path, known_timezone(timezone), settings, read_epw(base_path) if base else None)
         result = as_it_is(read)
         if epw is not None:
-            check_not_input(Path(epw), [path, base_path])
-            Path(epw).write_text(result.text, encoding="utf-8")
+            check_output(Path(epw), [path, base_path])
+            with open_output(Path(epw)) as output:
+                output.write(result.text)
     return result

@@ -1,0 +1,96 @@
+"""No output replaces an input or a stored result, and a full disk leaves what was there."""
+
+import os
+from contextlib import contextmanager
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import hybrid
+from hybrid import InputError
+from hybrid.cli import app
+from hybrid.core.errors import file_errors
+from hybrid.core.writing import open_output
+from hybrid.results import portfolio_folder
+
+resource = pytest.importorskip("resource")
+
+
+@contextmanager
+def room_for(size):
+    """The system refuses to write a file past this size. Python ignores the signal that comes with that."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def meter(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    hours = pd.date_range("2018-01-01", periods=500, freq="h", tz="UTC", name="timestamp")
+    pd.DataFrame({"electricity_kwh": 20.0 + hours.hour}, hours).to_csv("meter.csv")
+    return tmp_path / "meter.csv"
+
+
+@pytest.mark.parametrize("command", ["meters meter.csv --timezone UTC --csv", "weather tmy3:Chicago --epw"])
+def test_a_full_disk_leaves_the_earlier_output_and_says_so(meter, tmp_path, command):
+    (tmp_path / "out").write_text("earlier")
+    before = files_in(tmp_path)
+    with room_for(5000):
+        result = CliRunner().invoke(app, [*command.split(), "out"])
+    assert result.exit_code == 2
+    assert "out: File too large. Make room on the disk" in result.stderr
+    assert files_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("large", ["a.csv", "report.html", "summary.json"])
+def test_a_full_disk_leaves_all_of_a_folders_earlier_results(tmp_path, large):
+    portfolio_folder.write(tmp_path, "peers", {"a.csv": "1", "gone.csv": "2", "report.html": "3"}, {}, [])
+    (tmp_path / "a.csv").write_text("edited")
+    before = files_in(tmp_path)
+    texts = {name: "x" * (9000 if name == large else 9) for name in ("a.csv", "report.html", "summary.json")}
+    summary = {"name": texts.pop("summary.json")}
+    with room_for(5000), pytest.raises(InputError, match=f"{large}: File too large"), file_errors():
+        portfolio_folder.write(tmp_path, "peers", texts, summary, [])
+    assert files_in(tmp_path) == before
+    portfolio_folder.write(tmp_path, "peers", texts, summary, [])
+    assert {path.name for path in tmp_path.iterdir()} == {"a.csv", "a-edited-1.csv", "report.html", "summary.json"}
+
+
+def test_an_output_keeps_its_link_and_its_permissions_and_a_pipe_stays_a_pipe(tmp_path):
+    (tmp_path / "private.csv").touch(0o600)
+    (tmp_path / "link.csv").symlink_to("private.csv")
+    os.mkfifo(tmp_path / "pipe")
+    reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    for name in ("link.csv", "pipe"):
+        with open_output(tmp_path / name) as file:
+            file.write("new")
+    assert os.read(reader, 9) == (tmp_path / "private.csv").read_bytes() == b"new"
+    assert (tmp_path / "private.csv").stat().st_mode & 0o777 == 0o600
+    os.close(reader)
+
+
+@pytest.mark.parametrize("name", ["meter.csv", "link.csv", "ranks/a.csv", "ranks/summary.json", "study.toml", "ranks"])
+def test_an_output_replaces_no_input_and_no_stored_result(meter, tmp_path, name):
+    portfolio_folder.write(tmp_path / "ranks", "peers", {"a.csv": "1"}, {}, [])
+    (tmp_path / "link.csv").symlink_to(meter)
+    (tmp_path / "study.toml").write_text("name = 'Mine'")
+    before = files_in(tmp_path)
+    with pytest.raises(InputError, match=r"would be overwritten|is a folder"):
+        hybrid.meters(meter, timezone="UTC", csv=name)
+    assert files_in(tmp_path) == before
+
+
+def test_a_command_may_replace_its_own_earlier_output_also_among_results(meter, tmp_path):
+    portfolio_folder.write(tmp_path, "peers", {"a.csv": "1"}, {}, [])
+    (tmp_path / "tidy.csv").write_text("earlier")
+    hybrid.meters(meter, timezone="UTC", csv="tidy.csv")
+    assert len(pd.read_csv("tidy.csv")) == 500
