@@ -4,7 +4,7 @@ import re
 import sys
 import warnings
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,13 +13,15 @@ import pandas as pd
 from eppy.modeleditor import IDF
 
 from hybrid.api.batch_plan import Plan
+from hybrid.api.batch_rows import gathering_rows
 from hybrid.building.fields import Value
 from hybrid.building.sweep import Sweep
-from hybrid.core.errors import HybridWarning, InputError, SimulationError, check_not_input, file_errors
+from hybrid.core.errors import HybridWarning, InputError, SimulationError, file_errors
 from hybrid.core.progress import Progress, silent
 from hybrid.core.spreadsheet import as_csv
-from hybrid.core.writing import whole_or_not_at_all
-from hybrid.inputs.references import Location, locate
+from hybrid.core.writing import is_stream, open_output
+from hybrid.inputs.references import Location
+from hybrid.results.protection import check_output
 from hybrid.simulation.batch import Batch, summarise
 from hybrid.simulation.cache import CacheUse, RunCache
 
@@ -44,9 +46,10 @@ def simulate(
 ) -> pd.DataFrame:
     """Every model with every weather file at every point of the sweep, with a row for each run, month or hour.
 
+    The table has a column for each fuel that any run uses, and generation, import and export if any run generates.
     A run that fails has one row, with the cause in `error`, and raises a `HybridWarning`.
     """
-    with file_errors():
+    with file_errors(), gathering_rows() as rows:
         plan = Plan(
             _listed(models),
             _listed(weather),
@@ -58,7 +61,8 @@ def simulate(
             end=end,
             energyplus=energyplus,
         )
-        table = pd.concat(plan.tables(_batch(workers, time_limit_s, scheduler, progress)), ignore_index=True)
+        plan.run(_batch(workers, time_limit_s, scheduler, progress), rows)
+        table = pd.concat(rows, ignore_index=True)
     if plan.failures:
         warnings.warn(summarise(plan.failures, len(plan.runs), LOGS), HybridWarning, stacklevel=2)
     return table
@@ -75,18 +79,19 @@ def write_table(
     progress: Progress,
     **options: Any,
 ) -> None:
-    """As `simulate`, written run by run to a file or standard output. Failures raise an error once it is whole."""
-    with file_errors(), ExitStack() as stack:
-        plan, file = Plan(models, weather, **options), sys.stdout
+    """As `simulate`, at flat memory, to a file or standard output. Failures raise an error once it is whole."""
+    with file_errors():
+        plan = Plan(models, weather, **options)
         if csv:
-            check_not_input(csv, (locate(name, Path()) for name in (*models, *weather)))
-            draft = stack.enter_context(whole_or_not_at_all(csv, draft_name=csv.name))
-            file = stack.enter_context(draft.open("w", encoding="utf-8", newline=""))
-        tables = stack.enter_context(closing(plan.tables(_batch(workers, time_limit_s, scheduler, progress))))
-        for number, table in enumerate(tables):
-            if "timestamp" in table:
-                table["timestamp"] = table["timestamp"].map(pd.Timestamp.isoformat, na_action="ignore")
-            file.write(as_csv(table, header=not number))
+            check_output(csv, plan.inputs)
+        # The rows wait on the disk that is to hold them, which also shows at once whether it can be written to.
+        with gathering_rows(csv.resolve().parent if csv and not is_stream(csv) else None) as rows:
+            plan.run(_batch(workers, time_limit_s, scheduler, progress), rows)
+            with open_output(csv) if csv else nullcontext(sys.stdout) as file:
+                for number, table in enumerate(rows):
+                    if "timestamp" in table:
+                        table["timestamp"] = table["timestamp"].map(pd.Timestamp.isoformat, na_action="ignore")
+                    file.write(as_csv(table, header=not number))
     if plan.failures:
         raise SimulationError(summarise(plan.failures, len(plan.runs), LOGS))
 

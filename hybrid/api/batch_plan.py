@@ -1,7 +1,7 @@
 """The runs of a plain batch: every model with every weather file at every point of a sweep."""
 
 import datetime as dt
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 from os import PathLike
@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 from eppy.modeleditor import IDF
 
+from hybrid.api.batch_rows import PEAK, Rows
 from hybrid.building import outputs
 from hybrid.building.climate import size_for
 from hybrid.building.loading import load_any
@@ -25,8 +26,8 @@ from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
 from hybrid.simulation.run import FailedRun, Job
 
-PEAK = "peak_electricity_kw"
-COLUMNS = {"run": [*ALWAYS, PEAK], "month": ["month", *ALWAYS, PEAK], "hour": ["timestamp", *ALWAYS]}
+PERIODS = {"run": [], "month": ["month"], "hour": ["timestamp"]}
+"""For each kind of row, the column that says when it is."""
 
 
 class Plan:
@@ -44,8 +45,8 @@ class Plan:
         energyplus: Location | None,
     ) -> None:
         """All that can be wrong with the input is found here, before the first run."""
-        if by not in COLUMNS:
-            raise InputError(f'by is "{by}". Choose from: {", ".join(COLUMNS)}.')
+        if by not in PERIODS:
+            raise InputError(f'by is "{by}". Choose from: {", ".join(PERIODS)}.')
         self._models, self._by, self._energyplus = models, by, Path(energyplus) if energyplus else None
         self._dates = _month_and_day(start), _month_and_day(end)
         points = sweep_points(sweep, samples, seed)
@@ -56,22 +57,21 @@ class Plan:
         self._texts = {name: read_text(epw.path) for name, epw in self._epws.items()}
         self._prepared = lru_cache(maxsize=1)(self._prepare)
         self._years: dict[int, list[int]] = {}
+        self.inputs = [epw.path for epw in self._epws.values()]
+        """Every file that the batch reads."""
         for source in models:
             trial = load_any(source, energyplus=self._energyplus)
             for path, values in sweep.items():
                 for value in values:
                     apply(trial, {path: value})
+            self.inputs += [_file_of(source)]
 
-    def tables(self, batch: Batch) -> Generator[pd.DataFrame, None, None]:
-        """One for each run, in order. A run that failed has one row, with the cause in `error`."""
-        waiting, due = {}, 0
+    def run(self, batch: Batch, rows: Rows) -> None:
+        """Add each run to `rows`. A run that failed has one row, with the cause in `error`."""
         with batch:
-            jobs = map(self._job, range(len(self.runs)))
+            jobs = map(self.job, range(len(self.runs)))
             for position, result in batch.each(jobs, count=len(self.runs), label="Simulations"):
-                waiting[position] = self._table(position, result)
-                while due in waiting:
-                    yield waiting.pop(due)
-                    due += 1
+                rows.add(position, self._table(position, result))
 
     def _name(self, number: int) -> str:
         source = self._models[number]
@@ -85,12 +85,14 @@ class Plan:
         outputs.report_only(model)
         return model, model.text(), years
 
-    def _job(self, position: int) -> Job:
+    def job(self, position: int) -> Job:
         number, weather, point = self.runs[position]
         model, text, self._years[position] = self._prepared(number, weather)
         if point:
             variant = parse(text, model.engine)
             apply(variant, point)
+            # The sweep may have moved a run period.
+            self._years[position] = set_plain_periods(variant, self._epws[weather], None, None, own=True)
             text = variant.text()
         name = f"run {position + 1} {Path(self._name(number)).stem}"
         return Job(name, text, self._texts[weather], None, model.files, model.engine)
@@ -100,7 +102,8 @@ class Plan:
         years = self._years.pop(position)
         if isinstance(result, FailedRun):
             self.failures.append(result)
-            table, error = pd.DataFrame(index=[0]), " ".join(result.message.split())
+            columns = [*PERIODS[self._by], *ALWAYS, *([] if self._by == "hour" else [PEAK])]
+            table, error = pd.DataFrame(index=[0]).reindex(columns=columns), " ".join(result.message.split())
         else:
             rows, error = pd.concat([result.design, result.hourly]), ""
             energy = outputs.end_uses(rows, hours_of_run(rows, years, self._epws[weather].utc_offset_h))
@@ -108,12 +111,17 @@ class Plan:
         head = pd.DataFrame(
             {"run": position + 1, "model": self._name(number), "weather": weather, **point}, table.index
         )
-        return pd.concat([head, table.reindex(columns=COLUMNS[self._by])], axis=1).assign(error=error)
+        return pd.concat([head, table], axis=1).assign(error=error)
 
 
 def _summed(energy: pd.DataFrame, *, by_month: bool) -> pd.DataFrame:
     groups = energy.groupby(energy.index.strftime("%Y-%m") if by_month else [""] * len(energy), sort=False)
-    return groups.sum().assign(**{PEAK: groups["electricity_kwh"].max()}).reset_index(names="month")
+    totals = groups.sum().assign(**{PEAK: groups["electricity_kwh"].max()})
+    return totals.reset_index(names="month", drop=not by_month)
+
+
+def _file_of(source: Location | IDF) -> Path:
+    return locate(str(source if isinstance(source, str | PathLike) else source.idfname), Path())
 
 
 def _month_and_day(text: str | None) -> tuple[int, int] | None:

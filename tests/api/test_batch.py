@@ -17,6 +17,7 @@ def _in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.engine
 def test_every_model_runs_with_every_weather_file(example_model):
     table = hybrid.simulate([example_model, "doe:small_office"], ["tmy3:Chicago", "tmy3:Phoenix"], **DAY)
     assert table["weather"].tolist() == ["tmy3:Chicago", "tmy3:Phoenix"] * 2
@@ -24,6 +25,7 @@ def test_every_model_runs_with_every_weather_file(example_model):
     assert table["electricity_kwh"].nunique() == 4
 
 
+@pytest.mark.engine
 def test_a_grid_changes_the_fields_that_it_names(example_model):
     sweep = {"lights.ceiling lights.watts per floor area": [4.5, "x2"], "cooling_efficiency": [1, 2]}
     table = hybrid.simulate(example_model, "tmy3:Chicago", sweep=sweep, **DAY)
@@ -39,6 +41,7 @@ def test_a_latin_hypercube_has_one_point_in_each_slice_of_each_range(seed):
     assert sorted((20 * points["c.d"].str[1:].astype(float)).astype(int)) == list(range(20, 40))
 
 
+@pytest.mark.engine
 def test_hours_and_months_add_up_to_the_run_also_across_new_year(example_model):
     tables = {
         by: hybrid.simulate(example_model, "tmy3:Chicago", by=by, start="12-31", end="01-01")
@@ -50,6 +53,7 @@ def test_hours_and_months_add_up_to_the_run_also_across_new_year(example_model):
     assert tables["run"]["peak_electricity_kw"][0] == tables["hour"]["electricity_kwh"].max()
 
 
+@pytest.mark.engine
 def test_a_models_own_run_periods_are_kept_with_their_weekdays(example_model, tmp_path):
     text = example_model.read_text().replace(
         "RunPeriod,", "RunPeriod,One,1,9,,1,9,,Saturday;RunPeriod,Two,3,5,2021,3,5,2021;\n!X,", 1
@@ -61,6 +65,7 @@ def test_a_models_own_run_periods_are_kept_with_their_weekdays(example_model, tm
     assert hours["lighting_kwh"][[12, 36]].tolist() == pytest.approx([0.72, 12.96])
 
 
+@pytest.mark.engine
 def test_a_failed_run_has_its_row_and_the_command_says_so_after_writing_the_others(example_model, tmp_path):
     arguments = ["simulate", str(example_model), "--weather", "tmy3:Chicago", "--start", "07-10", "--end", "07-10"]
     result = CliRunner().invoke(app, [*arguments, "--set", "Lights.Schedule_Name=@cmd,Always"])
