@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hybrid.core.errors import suggestion
+from hybrid.core.fuels import ELECTRICITY, THERMAL_FUELS, Fuel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +32,18 @@ class Parameter:
         return {"factor": 1.0, "depth": 1.0, "C": 15.0}.get(self.unit, 0.0)
 
 
-HEATING = ("gas_heating_kwh", "electric_heating_kwh")
-COOLING = ("cooling_kwh",)
+def _plant_use(fuel: Fuel) -> str:
+    return f"{fuel.name}_{fuel.serves}_kwh"
+
+
+_THERMAL = THERMAL_FUELS.values()
+HEATING = (*(_plant_use(fuel) for fuel in _THERMAL if fuel.serves == "heating"), "electric_heating_kwh")
+COOLING = ("cooling_kwh", *(_plant_use(fuel) for fuel in _THERMAL if fuel.serves == "cooling"))
+BURNED = tuple(_plant_use(fuel) for fuel in _THERMAL if fuel.burned)
+"""These three name end uses. A model's table of end uses has only those of the fuels that it uses."""
+BASE_LOADS = {"base_load": ELECTRICITY.name} | {f"{fuel.name}_base_load": fuel.name for fuel in _THERMAL}
+"""The parameters that are constant loads, each with its fuel's name."""
+
 PARAMETERS = {
     # Offices run from about 4 W/m2 with LEDs to 20 W/m2 with old tubes; a store or a shed has far less.
     "lighting_power": Parameter(label="Lighting power", spread=0.35, generated_spread=0.6, low=0.05, high=5),
@@ -40,12 +51,23 @@ PARAMETERS = {
     "equipment_power": Parameter(label="Equipment power", spread=0.5, generated_spread=0.9, low=0.05, high=20),
     # A constant load cannot be negative, or larger than the meter's mean.
     "base_load": Parameter(label="Unmetered base load", spread=0.1, generated_spread=0.2, low=0, high=1, unit="kW"),
-    "gas_base_load": Parameter(label="Standing gas use", spread=0.15, generated_spread=0.3, low=0, high=1, unit="kW"),
+    **{
+        f"{fuel.name}_base_load": Parameter(
+            label=f"Standing {fuel.label.lower()} use", spread=0.15, generated_spread=0.3, low=0, high=1, unit="kW"
+        )
+        for fuel in _THERMAL
+    },
     # Pressure tests of commercial buildings differ by more than a factor of ten.
     "infiltration": Parameter(label="Infiltration", spread=0.5, generated_spread=0.8, low=0.1, high=6),
     # A COP of 3 may be 1.5 in a worn unit, or 5.4 in a good water-cooled one.
     "cooling_efficiency": Parameter(
-        label="Cooling efficiency", spread=0.15, generated_spread=0.25, low=0.5, high=1.8, scales=COOLING, power=-1
+        label="Cooling efficiency",
+        spread=0.15,
+        generated_spread=0.25,
+        low=0.5,
+        high=1.8,
+        scales=("cooling_kwh",),
+        power=-1,
     ),
     # A burner of 0.8 may be 0.52 in an old, cycling boiler. The model's own burners set the upper bound.
     "heating_efficiency": Parameter(
@@ -54,7 +76,7 @@ PARAMETERS = {
         generated_spread=0.08,
         low=0.65,
         high=1.3,
-        scales=("gas_heating_kwh",),
+        scales=BURNED,
         power=-1,
         documented=True,
     ),
@@ -180,7 +202,6 @@ The spreads and bounds are engineering judgement, not statistics of a survey: ea
 buildings that the bounds are meant to cover. A base load's spread and upper bound are shares of its meter's mean.
 """
 
-BASE_LOADS = {"base_load": "electricity", "gas_base_load": "gas"}
 POSSIBLE = {"factor": (1e-3, 1e3), "K": (-15, 15), "share": (0, 1), "depth": (0, 5), "kW": (0, 1e6), "C": (-10, 40)}
 
 

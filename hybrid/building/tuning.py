@@ -9,6 +9,7 @@ from eppy.bunch_subclass import EpBunch
 from hybrid.building.fields import Field, numeric_fields
 from hybrid.building.model import Model
 from hybrid.building.parameters import BASE_LOADS
+from hybrid.core.fuels import FUELS
 
 ELECTRIC_SHARE, UNMETERED_SHARE = "hybrid electric heating share", "hybrid unmetered heating share"
 INSULATING_W_MK = 0.1
@@ -41,8 +42,9 @@ class Edit:
     first: str
 
 
-def _burns_gas(item: EpBunch) -> bool:
-    return "Fuel_Type" not in item.fieldnames or item.Fuel_Type.lower() in ("", "naturalgas")
+def _burns(item: EpBunch) -> bool:
+    burned = {resource.lower() for fuel in FUELS.values() if fuel.burned for resource in fuel.resources}
+    return "Fuel_Type" not in item.fieldnames or item.Fuel_Type.lower() in ("", *burned)
 
 
 _COOLERS = ("Coil:Cooling:*", "CoilPerformance:DX:Cooling", "Chiller:Electric*", "Chiller:ConstantCOP")
@@ -71,7 +73,7 @@ TARGETS: dict[str, list[Target]] = {
             ("Coil:Heating:Fuel", "Coil:Heating:Gas:*", "Boiler:*"),
             "(Burner|Thermal|Theoretical)_Efficiency$",
             most=0.99,
-            where=_burns_gas,
+            where=_burns,
         )
     ],
     "heat_pump_efficiency": [
@@ -141,13 +143,33 @@ def tune(model: Model, values: Mapping[str, float]) -> list[Edit]:
                 for field in kept:
                     write(name, field, (field.number or 0) * value)
         elif name in BASE_LOADS and value:
-            label, fuel = f"hybrid {name}", "NaturalGas" if BASE_LOADS[name] == "gas" else "Electricity"
+            label, fuel = f"hybrid {name}", _resource(model, BASE_LOADS[name])
             model.add("ScheduleTypeLimits", Name=label)
             model.add("Schedule:Constant", Name=label, Schedule_Type_Limits_Name=label, Hourly_Value=1)
             load = model.add("Exterior:FuelEquipment", Name=label, Fuel_Use_Type=fuel, Schedule_Name=label)
             load.key = "Exterior:FuelEquipment"
             write(name, Field(load, "Design_Level"), 1000 * value)
     return [Edit(*key, len(names), names[0]) for key, names in changes.items()]
+
+
+def _resource(model: Model, fuel: str) -> str:
+    """EnergyPlus's name for a fuel: the one that the model uses already, or else the first that its version knows."""
+    choices = next(
+        info["key"]
+        for info in model.idf.idd_info[model.idf.model.dtls.index("EXTERIOR:FUELEQUIPMENT")]
+        if "key" in info
+    )
+    known = [resource for resource in FUELS[f"{fuel}_kwh"].resources if resource in choices]
+    # District plant has no field for its fuel. Its type says it: DistrictHeating:Steam uses DistrictHeatingSteam.
+    plant = {item.key.replace(":", "").lower() for item in model.objects("District*")}
+    stated = {
+        str(value).lower()
+        for item in model.objects("*")
+        if not item.key.upper().startswith(("FUELFACTORS", "METER:"))
+        for name, value in zip(item.objls, item.obj, strict=False)
+        if name.endswith(("Fuel_Type", "Fuel_Use_Type"))
+    }
+    return next((resource for resource in known if resource.lower() in plant | stated), known[0])
 
 
 def _outer_layers(model: Model) -> set[str]:
