@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from hybrid.api.study import answer, augment, calibrate, check, predict, run, train
     from hybrid.scenarios.files import Scenario
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "HybridError",
     "HybridWarning",

@@ -1,6 +1,7 @@
 """A core-and-perimeter model from a building's size, and the templates in `idf_templates/generated/`."""
 
 import io
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -10,9 +11,11 @@ from pydantic import Field
 
 from hybrid.building.idd import idd_path
 from hybrid.building.loading import load
-from hybrid.building.model import Model
+from hybrid.building.model import Model, parse
+from hybrid.building.supply import burn_metered_fuels, use_district_plant
 from hybrid.building.tuning import ELECTRIC_SHARE, UNMETERED_SHARE, heating_share
 from hybrid.core.errors import InputError
+from hybrid.core.fuels import Fuel
 from hybrid.inputs.references import example_folder
 from hybrid.inputs.settings import Settings
 from hybrid.inputs.text import read_text
@@ -53,26 +56,41 @@ def templates_read(building: Building, own: dict[str, Path]) -> dict[str, Path]:
     """Those of a study's own templates that this building can be made from, whatever its meters show."""
     templates = _Templates(template_files() | own)
     site = dict.fromkeys(SITE_VALUES, 0)
-    for cooled, has_gas in product((False, True), repeat=2) if own else ():
-        templates.fill(building, zones=["Core"], cooled=cooled, has_gas=has_gas, **site)
+    for cooled, has_gas, district in product((False, True), repeat=3) if own else ():
+        hvac = _system(building, cooled=cooled, district=district)
+        templates.fill(building, hvac=hvac, zones=["Core"], cooled=cooled, has_gas=has_gas, **site)
     return {name: path for name, path in own.items() if name in templates.read}
 
 
-def generate(building: Building, epw: Epw, templates: dict[str, Path], *, cooled: bool, has_gas: bool) -> Model:
-    """Five zones, each through all the floors: the envelope's areas are exact, and a run takes a few seconds."""
+def generate(building: Building, epw: Epw, templates: dict[str, Path], *, cooled: bool, fuels: Sequence[Fuel]) -> Model:
+    """Five zones, each through all the floors: the envelope's areas are exact, and a run takes a few seconds.
+
+    `fuels` are those that have a meter, other than electricity. The plant uses them in place of gas.
+    """
     shell = _shell(building)
     text = _Templates(templates).fill(
         building,
+        hvac=_system(building, cooled=cooled, district=any(not fuel.burned for fuel in fuels)),
         zones=[zone.Name for zone in shell.objects("Zone")],
         cooled=cooled and building.hvac not in UNCOOLED,
-        has_gas=has_gas,
+        has_gas=any(fuel.burned for fuel in fuels),
         **{name: getattr(epw, name) for name in SITE_VALUES},
     )
+    unexpanded = parse(text)
+    use_district_plant(unexpanded, fuels)
     # Only eppy's commented form shows what geomeppy did to a surface.
-    model = load(templates["building.idf"], text=text + "\n" + shell.text(comments=True))
+    model = load(templates["building.idf"], text=unexpanded.text() + "\n" + shell.text(comments=True))
+    burn_metered_fuels(model, fuels)
     if heating_share(model, ELECTRIC_SHARE):
         _share_heating(model)
     return model
+
+
+def _system(building: Building, *, cooled: bool, district: bool) -> str:
+    """District heat and cooling come as water, so a system that is not known is then taken to be hydronic."""
+    if building.hvac == "mixed" and district:
+        return "fan_coil" if cooled else "radiators"
+    return building.hvac
 
 
 class _Templates:

@@ -5,23 +5,32 @@ from collections.abc import Iterable
 import pandas as pd
 
 from hybrid.building.model import Model
+from hybrid.core.columns import ALWAYS, ENERGY, GENERATION, with_grid
+from hybrid.core.fuels import FUELS, THERMAL_FUELS
 
 JOULES_PER_KWH = 3.6e6
 HVAC_USES = ("Heating", "Cooling", "Fans", "Pumps", "HeatRejection", "Humidifier", "HeatRecovery")
-END_USES = {
+METERS = {
     "electricity_kwh": ["Electricity:Facility"],
     "lighting_kwh": ["InteriorLights:Electricity"],
     "equipment_kwh": ["InteriorEquipment:Electricity"],
     "hvac_kwh": [f"{use}:Electricity" for use in HVAC_USES],
-    "gas_kwh": ["NaturalGas:Facility"],
+    **{column: [f"{name}:Facility" for name in fuel.resources] for column, fuel in THERMAL_FUELS.items()},
+    GENERATION: ["ElectricityProduced:Facility"],
 }
+"""EnergyPlus's meters behind each column of an energy table."""
+PLANT_USES = {column: f"{fuel.name}_{fuel.serves}_kwh" for column, fuel in THERMAL_FUELS.items()}
+"""For each fuel but electricity, the end use that is its space heating or cooling."""
 DETAIL_METERS = {
-    "cooling_kwh": "Cooling:Electricity",
-    "electric_heating_kwh": "Heating:Electricity",
-    "fans_kwh": "Fans:Electricity",
-    "pumps_kwh": "Pumps:Electricity",
-    "exterior_lighting_kwh": "ExteriorLights:Electricity",
-    "gas_heating_kwh": "Heating:NaturalGas",
+    "cooling_kwh": ["Cooling:Electricity"],
+    "electric_heating_kwh": ["Heating:Electricity"],
+    "fans_kwh": ["Fans:Electricity"],
+    "pumps_kwh": ["Pumps:Electricity"],
+    "exterior_lighting_kwh": ["ExteriorLights:Electricity"],
+    **{
+        PLANT_USES[column]: [f"{fuel.serves.title()}:{name}" for name in fuel.resources]
+        for column, fuel in THERMAL_FUELS.items()
+    },
 }
 SPLIT = {
     "electricity_kwh": [
@@ -31,9 +40,9 @@ SPLIT = {
     "lighting_kwh": ["lighting_kwh"],
     "equipment_kwh": ["equipment_kwh"],
     "hvac_kwh": ["cooling_kwh", "electric_heating_kwh", "fans_kwh", "pumps_kwh", "other_hvac_kwh"],
-    "gas_kwh": ["gas_heating_kwh", "other_gas_kwh"],
+    **{column: [PLANT_USES[column], f"other_{column}"] for column in THERMAL_FUELS},
 }
-"""The columns of `split_uses` that make up each meter."""
+"""The columns of `split_uses` that make up each meter. The last of each list is what the others leave."""
 UNMET = {mode: f"Facility {mode.title()} Setpoint Not Met While Occupied Time" for mode in ("heating", "cooling")}
 REPORTS = (
     "Output:Variable*",
@@ -66,8 +75,8 @@ COMFORT_USERS = (
 
 
 def request_end_uses(model: Model) -> None:
-    """Add the hourly meters behind `END_USES` to whatever the model reports already."""
-    for meters in END_USES.values():
+    """Add the hourly meters behind `METERS` to whatever the model reports already."""
+    for meters in METERS.values():
         for meter in meters:
             model.add("Output:Meter", Key_Name=meter, Reporting_Frequency="Hourly")
 
@@ -81,7 +90,7 @@ def report_only(model: Model, schedules: Iterable[str] = (), *, detailed: bool =
     _drop_comfort_models(model)
     request_end_uses(model)
     if detailed:
-        for meter in sorted(set(DETAIL_METERS.values()) - set(END_USES["hvac_kwh"])):
+        for meter in sorted({each for own in DETAIL_METERS.values() for each in own} - set(METERS["hvac_kwh"])):
             model.add("Output:Meter", Key_Name=meter, Reporting_Frequency="Hourly")
         for name in UNMET.values():
             model.add("Output:Variable", Key_Value="*", Variable_Name=name, Reporting_Frequency="Hourly")
@@ -101,23 +110,30 @@ def _drop_comfort_models(model: Model) -> None:
 
 
 def end_uses(hourly: pd.DataFrame, hours: pd.DatetimeIndex) -> pd.DataFrame:
-    """A run's hourly energy as a tidy table. An end use that the model lacks is zero."""
-    joules = {
-        name: hourly.reindex(columns=[meter.upper() for meter in meters]).sum(axis=1)
-        for name, meters in END_USES.items()
-    }
-    return pd.DataFrame(joules).set_axis(hours) / JOULES_PER_KWH
+    """A run's hourly energy, as `core.columns` describes it."""
+    kwh = _summed(hourly, hours, METERS)
+    energy = kwh[[name for name in ENERGY if name in ALWAYS or kwh[name].any()]]
+    return with_grid(energy, kwh[GENERATION] if kwh[GENERATION].any() else None)
 
 
 def split_uses(hourly: pd.DataFrame, hours: pd.DatetimeIndex) -> pd.DataFrame:
-    """A detailed run's hourly energy, in parts that do not overlap."""
-    meters = end_uses(hourly, hours)
-    parts = hourly.reindex(columns=[meter.upper() for meter in DETAIL_METERS.values()], fill_value=0) / JOULES_PER_KWH
-    parts = parts.set_axis(list(DETAIL_METERS), axis=1).set_axis(hours).join(meters[["lighting_kwh", "equipment_kwh"]])
-    for meter in ("hvac_kwh", "electricity_kwh", "gas_kwh"):
+    """A detailed run's hourly energy, in end uses that do not overlap: those of every fuel that the model can use."""
+    meters = _summed(hourly, hours, METERS)
+    fuels = [name for name in FUELS if name in ALWAYS or name in meters_present(hourly)]
+    uses = _summed(hourly, hours, DETAIL_METERS).join(meters[["lighting_kwh", "equipment_kwh"]])
+    for meter in ("hvac_kwh", *fuels):
         *named, other = SPLIT[meter]
-        parts[other] = meters[meter] - parts[named].sum(axis=1)
-    return parts[[*SPLIT["electricity_kwh"], *SPLIT["gas_kwh"]]]
+        uses[other] = meters[meter] - uses[named].sum(axis=1)
+    return uses[[use for fuel in fuels for use in SPLIT[fuel]]]
+
+
+def _summed(hourly: pd.DataFrame, hours: pd.DatetimeIndex, meters: dict[str, list[str]]) -> pd.DataFrame:
+    """In kWh. A meter that the model lacks is zero."""
+    joules = {
+        name: hourly[[each.upper() for each in own if each.upper() in hourly]].to_numpy(float).sum(axis=1)
+        for name, own in meters.items()
+    }
+    return pd.DataFrame(joules, hours) / JOULES_PER_KWH
 
 
 def unmet_hours(hourly: pd.DataFrame) -> dict[str, float]:
@@ -125,5 +141,5 @@ def unmet_hours(hourly: pd.DataFrame) -> dict[str, float]:
     return {mode: float(hourly.filter(like=name.upper()).sum(axis=None)) for mode, name in UNMET.items()}
 
 
-def end_uses_present(hourly: pd.DataFrame) -> list[str]:
-    return [name for name, meters in END_USES.items() if any(meter.upper() in hourly for meter in meters)]
+def meters_present(hourly: pd.DataFrame) -> list[str]:
+    return [name for name, meters in METERS.items() if any(meter.upper() in hourly for meter in meters)]

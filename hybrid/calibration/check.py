@@ -1,17 +1,19 @@
 """The model as it stands against the meters: one run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from hybrid.building.outputs import end_uses, end_uses_present, split_uses
+from hybrid.building.outputs import end_uses, meters_present, split_uses
+from hybrid.building.solar import generates
 from hybrid.building.survey import floor_area_m2, read_survey, survey_text
-from hybrid.calibration.model_fit import Health, ModelFit
-from hybrid.core.columns import ALWAYS
+from hybrid.calibration.model_fit import Health, ModelFit, in_columns
+from hybrid.core.columns import ENERGY, GENERATION
 from hybrid.core.errors import InputError
 from hybrid.engine.installation import version_text
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
+from hybrid.study import grid
 from hybrid.study.settings import SiteSettings
 from hybrid.study.site import Site
 
@@ -27,21 +29,32 @@ class Check(ModelFit):
 
 def check(site: Site, settings: SiteSettings, batch: Batch) -> tuple[Check, pd.DataFrame]:
     """The result, and the model's hourly energy as `split_uses` has it."""
+    has_generation = generates(site.model) or GENERATION in grid.metered_uses(site.readings, site.bills)
+    electricity = None
+    if not has_generation:
+        electricity = grid.without_generation(site.readings, site.bills, site.conditions["ghi_w_m2"])
+        site = replace(site, readings=electricity.readings, bills=electricity.bills)
+
     job = site.job("model as it stands", survey_text(site.model))
     (run,) = batch.run([job], count=1, label="Model as it stands")
     _check_meters(site, run, settings.model or "The generated model")
-    uses = split_uses(run.hourly, site.hours)
+    energy, uses = end_uses(run.hourly, site.hours), split_uses(run.hourly, site.hours)
+    if electricity is None:
+        electricity = grid.with_generation(site.readings, site.bills, site.conditions, energy, settings.main_meter)
+    metered = grid.metered_uses(electricity.readings, electricity.bills)
     result = Check(
-        readings=site.readings,
-        bills=site.bills,
-        before=end_uses(run.hourly, site.hours),
+        readings=electricity.readings,
+        bills=electricity.bills,
+        before=in_columns(energy, metered, energy.get(GENERATION, electricity.generation)),
+        generation=electricity.generation,
+        own_use_is_metered=electricity.own_use_is_metered,
         conditions=site.conditions,
         typical_weather=site.typical.hourly if site.typical else pd.DataFrame(),
         typical_place=site.typical.place if site.typical else "",
         survey=read_survey(run.hourly, run.design, run.tables, site.hours),
         simulations=1,
         energyplus=version_text(site.model.engine.version),
-        notes=site.notes,
+        notes=site.notes + electricity.notes,
         held_out_from=site.held_out_from,
         floor_area_m2=floor_area_m2(run.tables),
         end_uses={"before": uses.sum().to_dict()},
@@ -53,9 +66,9 @@ def check(site: Site, settings: SiteSettings, batch: Batch) -> tuple[Check, pd.D
 
 def _check_meters(site: Site, run: Output, model_name: str) -> None:
     """EnergyPlus only warns about a meter that a model lacks."""
-    present = end_uses_present(run.hourly)
+    present = meters_present(run.hourly)
     totals = site.readings.sum().to_dict() | site.bills.groupby("use")["kwh"].sum().to_dict()
-    for name in ALWAYS:
+    for name in ENERGY:
         if name not in present and totals.get(name, 0) > 0:
             raise InputError(
                 f"{model_name}: there are readings of {name}, but the model has no such meter. It has "

@@ -5,21 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from hybrid.building.parameters import BASE_LOADS, PARAMETERS
-from hybrid.calibration.misfit import USES
 from hybrid.calibration.priors import Prior
 
 
 class LinearisedModel:
-    """Parameters come as z-scores, and energy as an array of hours by `USES`."""
+    """Parameters come as z-scores, and energy as an array of hours by end use."""
 
-    def __init__(self, priors: Sequence[Prior], z_scores: np.ndarray, energy: np.ndarray) -> None:
-        self._priors = priors
+    def __init__(self, priors: Sequence[Prior], uses: list[str], z_scores: np.ndarray, energy: np.ndarray) -> None:
+        self._priors, self._uses = priors, uses
         self._slopes = np.zeros((len(priors), *energy.shape))
         self.simulated = np.array([not (each.name in BASE_LOADS or PARAMETERS[each.name].scales) for each in priors])
         """The parameters whose effect takes a simulation to find."""
         for number, prior in enumerate(priors):
             if prior.name in BASE_LOADS:
-                self._slopes[number, :, USES.index(f"other_{BASE_LOADS[prior.name]}_kwh")] = 1
+                self._slopes[number, :, uses.index(f"other_{BASE_LOADS[prior.name]}_kwh")] = 1
         self.move_to(z_scores, energy)
 
     def move_to(self, z_scores: np.ndarray, energy: np.ndarray) -> None:
@@ -50,11 +49,11 @@ class LinearisedModel:
         return self._energy + np.tensordot(values - self._values, self._slopes, 1)
 
     def _factors(self, values: np.ndarray) -> np.ndarray:
-        factors = np.ones(len(USES))
+        factors = np.ones(len(self._uses))
         for prior, value in self._with(values):
             parameter = PARAMETERS[prior.name]
-            for use in parameter.scales:
-                factors[USES.index(use)] *= value**parameter.power
+            for use in set(parameter.scales) & set(self._uses):
+                factors[self._uses.index(use)] *= value**parameter.power
         return factors
 
     def _values_at(self, z_scores: np.ndarray) -> np.ndarray:

@@ -6,7 +6,6 @@ totals, and a drift in use cannot bias the response to weather. Single hours are
 makes them erratic.
 """
 
-import datetime as dt
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
@@ -16,11 +15,12 @@ import pandas as pd
 
 from hybrid.building.outputs import SPLIT
 from hybrid.calibration.loads import remainder
+from hybrid.core.columns import EXPORT, GENERATION, IMPORT
+from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.inputs.calendar import WORKING
 from hybrid.study.billing import bill_of
-from hybrid.study.held_out import fitting_bills, week_numbers
+from hybrid.study.held_out import week_numbers
 
-USES = [*SPLIT["electricity_kwh"], *SPLIT["gas_kwh"]]
 METER_ERROR = 0.01
 """No part is trusted to fit better than this share of its meter's mean."""
 BILL_ERROR = 0.02
@@ -29,6 +29,10 @@ LEAST_LOAD = 0.1
 TOTAL_TOLERANCE = 0.25
 MOST_INFLATION = 10
 SEASON_HOURS = 13 * 168
+PLANT_METERS = ("hvac_kwh", *THERMAL_FUELS)
+
+Reading = Callable[[np.ndarray], np.ndarray]
+"""From the model's energy by hour and end use, what one meter would read in each hour."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class MeterTerm:
 @dataclass(frozen=True)
 class Misfit:
     terms: list[MeterTerm]
+    uses: list[str]
+    """The end uses that are the columns of the model's energy."""
 
     @classmethod
     def of(
@@ -51,16 +57,33 @@ class Misfit:
         bills: pd.DataFrame,
         days: pd.DataFrame,
         recovered: list[str],
-        held_out_from: dt.date | None,
+        uses: list[str],
+        generation: pd.Series | None = None,
     ) -> Self:
-        terms = [_hourly(fitting[name], SPLIT[name], days) for name in ("hvac_kwh", "gas_kwh") if name in fitting]
+        """`fitting` and `bills` are the readings and the bills that are not held out."""
+
+        def total_of(names: list[str]) -> Reading:
+            columns = np.isin(uses, names).astype(float)
+            return lambda energy: energy @ columns
+
+        def reading_of(meter: str) -> Reading:
+            if meter not in (IMPORT, EXPORT):
+                return total_of(SPLIT[meter])
+            own_use, made, sign = (
+                total_of(SPLIT["electricity_kwh"]),
+                np.asarray(generation),
+                1 if meter == IMPORT else -1,
+            )
+            return lambda energy: (sign * (own_use(energy) - made)).clip(min=0)
+
+        terms = [_hourly(fitting[name], reading_of(name), days) for name in PLANT_METERS if name in fitting]
         if "electricity_kwh" in fitting:
-            measured, uses = remainder(fitting)
-            uses = [use for use in uses if use.removesuffix("_kwh") not in recovered]
-            terms.append(_hourly(measured, uses, days, fitting["electricity_kwh"].mean(), free=bool(recovered)))
-        for use, own in bills.groupby("use"):
-            terms.append(_billed(fitting_bills(own, held_out_from), SPLIT[use], fitting.index))
-        return cls([term for term in terms if term])
+            measured, rest = remainder(fitting)
+            reading = total_of([use for use in rest if use.removesuffix("_kwh") not in recovered])
+            terms.append(_hourly(measured, reading, days, fitting["electricity_kwh"].mean(), free=bool(recovered)))
+        for use, own in bills[bills["use"] != GENERATION].groupby("use"):
+            terms.append(_billed(own, reading_of(use), fitting.index))
+        return cls([term for term in terms if term], uses)
 
     def cost(self, energy: np.ndarray) -> float:
         """Minus twice the log likelihood, with each part's scatter unknown."""
@@ -69,15 +92,16 @@ class Misfit:
         )
 
     def cost_of_shape(self, energy: np.ndarray) -> float:
-        """The least cost when the plant's electricity and the gas may each take a factor.
+        """The least cost when the plant's electricity and each other fuel may each take a factor.
 
         A wrong efficiency must not decide for whichever of two models happens to offset it.
         """
         from scipy.optimize import minimize
 
-        groups = np.array([np.isin(USES, SPLIT[name]) for name in ("hvac_kwh", "gas_kwh")], dtype=float)
+        groups = np.array([np.isin(self.uses, SPLIT[name]) for name in PLANT_METERS], dtype=float)
+        groups = groups[groups.any(axis=1)]
         return minimize(
-            lambda logs: self.cost(energy * np.exp(logs @ groups)), np.zeros(2), method="Powell", tol=1e-3
+            lambda logs: self.cost(energy * np.exp(logs @ groups)), np.zeros(len(groups)), method="Powell", tol=1e-3
         ).fun
 
     def weighted(self, at: np.ndarray, *, cautious: bool = False) -> Callable[[np.ndarray], np.ndarray]:
@@ -127,13 +151,13 @@ def _means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def _hourly(
-    kwh: pd.Series, uses: list[str], days: pd.DataFrame, mean_kw: float | None = None, *, free: bool = False
+    kwh: pd.Series, reading: Reading, days: pd.DataFrame, mean_kw: float | None = None, *, free: bool = False
 ) -> MeterTerm | None:
     """With `free`, the meter also has loads that take whatever follows the day type and the hour."""
     rows = np.flatnonzero(kwh.notna())
     if not len(rows):
         return None
-    measured, columns = kwh.to_numpy()[rows], np.isin(USES, uses).astype(float)
+    measured = kwh.to_numpy()[rows]
     day, week = pd.factorize(rows // 24)[0], pd.factorize(week_numbers(kwh.index).iloc[rows])[0]
     week_of_day = _means(week, day).round().astype(int)
     slots = days.iloc[rows].assign(season=rows // SEASON_HOURS, working=lambda each: each["day_type"] == WORKING)
@@ -144,7 +168,7 @@ def _hourly(
     least = LEAST_LOAD * _means(measured, slot)
 
     def parts(energy: np.ndarray) -> list[np.ndarray]:
-        error = measured - (energy @ columns)[rows]
+        error = measured - reading(energy)[rows]
         if free:
             error = error - np.maximum(_means(error, slot), least)[slot]
         daily, weekly = _means(error, day), _means(error, week)
@@ -157,15 +181,15 @@ def _hourly(
     return MeterTerm(parts, len(rows) / 168, METER_ERROR * max(mean_kw or measured.mean(), 1e-6))
 
 
-def _billed(bills: pd.DataFrame, uses: list[str], hours: pd.DatetimeIndex) -> MeterTerm | None:
+def _billed(bills: pd.DataFrame, reading: Reading, hours: pd.DatetimeIndex) -> MeterTerm | None:
     if bills.empty:
         return None
-    bill, columns = bill_of(hours, bills).to_numpy(), np.isin(USES, uses).astype(float)
+    bill = bill_of(hours, bills).to_numpy()
     rows, measured = np.flatnonzero(bill >= 0), bills["kwh"].to_numpy()
     unit = len(rows) / np.sqrt(len(bills))
 
     def parts(energy: np.ndarray) -> list[np.ndarray]:
-        error = measured - np.bincount(bill[rows], (energy @ columns)[rows], len(bills))
+        error = measured - np.bincount(bill[rows], reading(energy)[rows], len(bills))
         return [error / unit, _in_proportion(measured.sum(), error.sum(keepdims=True)) / len(rows)]
 
     return MeterTerm(parts, len(rows) / 168, BILL_ERROR * max(measured.sum() / len(rows), 1e-6))

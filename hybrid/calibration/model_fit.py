@@ -2,6 +2,7 @@
 
 import datetime as dt
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,12 +11,16 @@ import pandas as pd
 from hybrid.building.outputs import unmet_hours
 from hybrid.building.survey import Survey
 from hybrid.calibration.diagnosis import Finding, diagnose
-from hybrid.calibration.verdict import MeterFit, billed, judge
+from hybrid.calibration.verdict import MeterFit, billed, comparable, judge
+from hybrid.core.columns import ALWAYS, ENERGY, EXPORT, GENERATION, GRID, IMPORT, fuels_in, with_grid
+from hybrid.core.fuels import ELECTRICITY, FUELS, THERMAL_FUELS
 from hybrid.core.notes import Note
 from hybrid.inputs.meters.coverage import Coverage, coverage
 from hybrid.simulation.output import Output
 from hybrid.study.billing import spread
 from hybrid.study.held_out import week_folds
+
+HOURS_PER_MONTH = 730
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,10 @@ class ModelFit(ABC):
     """Likewise `before` and `after`."""
     files: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each file that it rests on."""
+    generation: pd.Series | None = None
+    """In every hour: the meter's, or else the model's. None if the building makes no electricity."""
+    own_use_is_metered: bool = True
+    """False if `electricity_kwh` among the readings was worked out from import. Import is then what is judged."""
 
     @property
     @abstractmethod
@@ -76,7 +85,7 @@ class ModelFit(ABC):
 
     @cached_property
     def meters(self) -> dict[str, MeterFit]:
-        return judge(self.readings, self.billed, self.phases, self.folds)
+        return judge(self.readings, self.billed, self.phases, self.folds, own_use_is_metered=self.own_use_is_metered)
 
     @cached_property
     def billed(self) -> dict[str, pd.DataFrame]:
@@ -84,9 +93,30 @@ class ModelFit(ABC):
 
     @cached_property
     def spread_bills(self) -> pd.DataFrame:
-        """The bills as hourly energy, in the model's shape."""
-        columns = {use: spread(own, self.simulated[use]) for use, own in self.bills.groupby("use")}
-        return pd.DataFrame(columns, self.simulated.index)
+        """The bills as hourly energy in the model's shape, with those of import as the building's own use."""
+        model = self.simulated
+        table = pd.DataFrame({use: spread(own, model[use]) for use, own in self.bills.groupby("use")}, model.index)
+        if IMPORT in table and "electricity_kwh" not in {*table, *self.readings}:
+            exported = table.get(EXPORT, model[EXPORT]).fillna(model[EXPORT])
+            table["electricity_kwh"] = (table[IMPORT] + model[GENERATION] - exported).clip(lower=0)
+        return table.drop(columns=list(GRID), errors="ignore")
+
+    @cached_property
+    def months(self) -> float:
+        """The time that the meters with a verdict cover: the least of any one of them."""
+        hours = {name: table["hours"].sum() for name, table in self.billed.items()}
+        hours |= comparable(self.readings, self.readings).count().to_dict()
+        covered = (hours[f"{name}_kwh"] for name, meter in self.meters.items() if meter.checks)
+        return round(float(min(covered, default=0)) / HOURS_PER_MONTH, 1)
+
+    @cached_property
+    def unchecked(self) -> list[str]:
+        """The fuels that the model uses, and on which no meter gives a verdict."""
+        checked = {name for name, meter in self.meters.items() if meter.checks}
+        if checked - {fuel.name for fuel in THERMAL_FUELS.values()}:
+            checked.add(ELECTRICITY.name)
+        used = (FUELS[column].name for column in fuels_in(self.simulated) if self.simulated[column].sum() >= 0.5)
+        return [name for name in used if name not in checked]
 
     @cached_property
     def coverage(self) -> dict[str, Coverage]:
@@ -103,3 +133,9 @@ class ModelFit(ABC):
         """Whether all that the model had to predict meets Guideline 14; None if that is nothing."""
         checks = [fit.passes for meter in self.meters.values() for fit in meter.checks.values()]
         return all(checks) if checks else None
+
+
+def in_columns(energy: pd.DataFrame, wanted: Iterable[str], generation: pd.Series | None) -> pd.DataFrame:
+    """A run's energy with a column for each wanted fuel that it does not use, and with this generation."""
+    names = {*ALWAYS, *energy, *wanted}
+    return with_grid(energy.reindex(columns=[name for name in ENERGY if name in names], fill_value=0.0), generation)

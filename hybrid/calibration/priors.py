@@ -10,6 +10,7 @@ from hybrid.building.driven import DrivenModel
 from hybrid.building.parameters import BASE_LOADS, PARAMETERS
 from hybrid.building.tuning import ELECTRIC_SHARE, TARGETS, UNMETERED_SHARE, heating_share, largest_factor
 from hybrid.calibration.loads import Loads
+from hybrid.core.columns import IMPORT
 from hybrid.core.errors import InputError
 from hybrid.study.settings import FILE_NAME, CalibrationInputs, ParameterSettings
 from hybrid.study.site import Site
@@ -89,7 +90,7 @@ def choose_priors(
                 )
         elif stated and stated.fixed is not None:
             fixed[name] = stated.fixed
-        elif not needs or uses[list(needs)].any(axis=None):
+        elif not needs or uses.filter(needs).any(axis=None):
             priors.append(_as_stated(possible[name], stated or ParameterSettings()))
     if driven.heats_above_cooling({prior.name: prior.centre for prior in priors} | fixed):
         raise InputError(
@@ -126,7 +127,8 @@ def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: Calibrati
             found.append(replace(priors[name], spread=priors[name].spread * mean_kw, high=priors[name].high * mean_kw))
     if share := heating_share(model, ELECTRIC_SHARE):
         found.append(replace(priors["electric_heating_share"], centre=share.number or 0))
-    if heating_share(model, UNMETERED_SHARE):
+    # It sends heat where no meter shows it, so it is tuned only if the study says that there is such heat.
+    if "gas_heating_share" in settings.parameters and heating_share(model, UNMETERED_SHARE):
         found.append(priors["gas_heating_share"])
     # A user's model says these itself, so they are tuned there only if the study asks.
     found += [
@@ -150,7 +152,8 @@ def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: Calibrati
 def _mean_kw(site: Site, meter: str) -> float:
     if meter in site.fitting:
         return float(np.nan_to_num(site.fitting[meter].mean()))
-    bills = site.fitting_bills[site.fitting_bills["use"] == meter]
+    billed = site.fitting_bills["use"]
+    bills = site.fitting_bills[billed == (IMPORT if meter == "electricity_kwh" and meter not in {*billed} else meter)]
     return float(bills["kwh"].sum() / (24 * ((bills["end"] - bills["start"]).dt.days + 1).sum() or 1))
 
 

@@ -57,7 +57,7 @@ class Search(Generic[T]):
     def __init__(self, priors: Sequence[Prior], misfit: Misfit, start: Trial[T], runner: TrialRunner[T]) -> None:
         self.best, self._priors, self._misfit, self._runner = start, priors, misfit, runner
         self._low, self._high = np.array([(each.z_score(each.low), each.z_score(each.high)) for each in priors]).T
-        self._linearised = LinearisedModel(priors, start.z_scores, start.energy)
+        self._linearised = LinearisedModel(priors, misfit.uses, start.z_scores, start.energy)
         self._radius = FIRST_RADIUS
 
     def run(self) -> None:

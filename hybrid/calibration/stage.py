@@ -10,23 +10,28 @@ from threadpoolctl import threadpool_limits
 from hybrid.building.curves import CurveFit
 from hybrid.building.driven import DrivenModel, Wiring, is_driven
 from hybrid.building.outputs import SPLIT, end_uses
+from hybrid.building.parameters import COOLING
 from hybrid.building.tuning import Edit
 from hybrid.calibration.check import check
 from hybrid.calibration.day_types import refine_days
 from hybrid.calibration.lag import lag_notes
 from hybrid.calibration.load_shapes import Stretch
 from hybrid.calibration.loads import LOADS, Loads
-from hybrid.calibration.misfit import USES, Misfit
-from hybrid.calibration.model_fit import Health, ModelFit
+from hybrid.calibration.misfit import Misfit
+from hybrid.calibration.model_fit import Health, ModelFit, in_columns
 from hybrid.calibration.operation import Source, usual_operation
 from hybrid.calibration.priors import Estimate, choose_priors, fixed_estimate
 from hybrid.calibration.search import Search, Trial
 from hybrid.calibration.trials import LABEL, Run, Trials
+from hybrid.core.columns import GENERATION
 from hybrid.core.errors import InputError
+from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import holidays_as_days_off
 from hybrid.inputs.weather.epw import Weather
 from hybrid.simulation.batch import Batch
+from hybrid.simulation.output import Output
+from hybrid.study.grid import metered_uses, with_exporting_hours
 from hybrid.study.settings import CalibrationInputs
 from hybrid.study.site import Site
 
@@ -54,6 +59,10 @@ class Calibration(ModelFit):
     def phases(self) -> dict[str, pd.DataFrame]:
         return {"before": self.before, "after": self.after}
 
+    def energy_of(self, output: Output) -> pd.DataFrame:
+        """A run of the calibrated model as an energy table with all of the study's columns."""
+        return _energy(output, self, self.after)
+
     def driven_model(self, site: Site, weather: Weather | None = None) -> DrivenModel:
         return DrivenModel(
             site.fitted_model, self.survey, (weather or site.weather).hourly.join(site.days), self.wiring
@@ -67,7 +76,7 @@ def calibrate(site: Site, settings: CalibrationInputs, batch: Batch) -> Calibrat
             "set points cannot be read from it. Make your changes in the model that it came from, and use that."
         )
     checked, uses = check(site, settings, batch)
-    survey = checked.survey
+    site, survey = replace(site, readings=checked.readings, bills=checked.bills), checked.survey
     wiring = Wiring(
         installed_kw={load: survey.installed(load) for load in LOADS},
         setback_k={"heating": settings.hvac.heating_setback_k, "cooling": settings.hvac.cooling_setback_k},
@@ -78,22 +87,26 @@ def calibrate(site: Site, settings: CalibrationInputs, batch: Batch) -> Calibrat
     own = checked.before[["lighting_kwh", "equipment_kwh"]].assign(
         hvac_in_use=plain.own_plant_hours(), occupancy=survey.share("occupancy")
     )
-    days = refine_days(site.days, site.fitting.get("electricity_kwh"), settings.vacations)
+    fitting = with_exporting_hours(site.fitting, site.days, checked.generation)
+    days = refine_days(site.days, fitting.get("electricity_kwh"), settings.vacations)
     operation, sources = usual_operation(
-        site.readings, own.apply(holidays_as_days_off, days=site.days), days, site.held_out
+        site.readings.fillna(fitting), own.apply(holidays_as_days_off, days=site.days), days, site.held_out
     )
-    loads = Loads(site.fitting, operation, days, survey, settings)
+    loads = Loads(fitting, operation, days, survey, settings)
     sources |= {f"{load}_kwh": Source("inferred", "electricity_kwh") for load in loads.recovered}
 
     priors, fixed = choose_priors(site, plain, uses, loads, settings)
-    trials = Trials(site, loads, replace(wiring, tuning=fixed), priors, batch, settings.calibration.simulations - 1)
-    misfit = Misfit.of(site.fitting, site.bills, days, loads.recovered, site.held_out_from)
+    trials = Trials(
+        site, loads, replace(wiring, tuning=fixed), priors, list(uses), batch, settings.calibration.simulations - 1
+    )
+    misfit = Misfit.of(site.fitting, site.fitting_bills, days, loads.recovered, list(uses), checked.generation)
     either = settings.hvac.switching == "auto" and loads.partly_used and plain.has_own_units() and trials.left > 2
     best, estimates, uncertainty = _fit(trials, _start(trials, uses, misfit, either=either), misfit)
     batch.progress(LABEL, trials.count, trials.count)
 
     wiring, loaded, output = best.run.wiring, best.run.loaded, best.run.output
-    model, after = DrivenModel(site.fitted_model, survey, site.conditions, wiring), end_uses(output.hourly, site.hours)
+    model = DrivenModel(site.fitted_model, survey, site.conditions, wiring)
+    after = _energy(output, checked, checked.before)
     if wiring.tuning.get("unused_area_ventilation", 0) > 0.5:
         wiring = replace(wiring, ventilation="full")
     notes = loads.notes(loaded) + lag_notes(site.readings, after, survey.schedules["dst"])
@@ -101,12 +114,13 @@ def calibrate(site: Site, settings: CalibrationInputs, batch: Batch) -> Calibrat
         text = f"EnergyPlus failed on {trials.failed} trial values, and the search went on without them. See logs/."
         notes.append(Note("trials_failed", text))
     shared: dict[str, Any] = {each.name: getattr(checked, each.name) for each in fields(ModelFit)} | {
+        "before": in_columns(checked.before, after, checked.before.get(GENERATION)),
         "conditions": site.weather.hourly.join(days),
         "simulations": 1 + trials.count,
         "notes": checked.notes
         + notes
-        + _model_notes(model, output.severe, wiring.setback_k, cooled=uses["cooling_kwh"].any()),
-        "end_uses": checked.end_uses | {"after": dict(zip(USES, best.energy.sum(axis=0).tolist(), strict=True))},
+        + _model_notes(model, output.severe, wiring.setback_k, cooled=uses.filter(COOLING).any(axis=None)),
+        "end_uses": checked.end_uses | {"after": dict(zip(uses, best.energy.sum(axis=0).tolist(), strict=True))},
         "health": checked.health | {"after": Health.of(output)},
     }
     return Calibration(
@@ -125,13 +139,23 @@ def calibrate(site: Site, settings: CalibrationInputs, batch: Batch) -> Calibrat
     )
 
 
+def _energy(output: Output, fit: ModelFit, like: pd.DataFrame) -> pd.DataFrame:
+    """Metered generation stands, moved by as much as the run's differs from that of the model as it stands."""
+    energy = end_uses(output.hourly, fit.readings.index)
+    generation = energy.get(GENERATION, fit.generation)
+    if GENERATION in energy and GENERATION in metered_uses(fit.readings, fit.bills):
+        has_own = not fit.before[GENERATION].equals(fit.generation)
+        generation = (fit.generation + generation - has_own * fit.before[GENERATION]).clip(lower=0)
+    return in_columns(energy, like, generation)
+
+
 def _start(trials: Trials, uses: pd.DataFrame, misfit: Misfit, *, either: bool) -> Trial[Run]:
     """The run at the priors' centres. With `either`, the readings say whether whole zones are switched."""
     centres = np.zeros(len(trials.priors))
-    starts = [trials.one(centres, uses[USES].to_numpy())]
+    starts = [trials.one(centres, uses.to_numpy())]
     if either:
         trials.wiring = replace(trials.wiring, switching="zones")
-        starts.append(trials.one(centres, uses[USES].to_numpy()))
+        starts.append(trials.one(centres, uses.to_numpy()))
         starts.sort(key=lambda trial: misfit.cost_of_shape(trial.energy))
         trials.wiring = replace(trials.wiring, switching=starts[0].run.wiring.switching)
     return trials.settled(starts[0])
@@ -144,8 +168,10 @@ def _fit(trials: Trials, start: Trial[Run], misfit: Misfit) -> tuple[Trial[Run],
     with threadpool_limits(1):  # Idle threads would spin on the cores that EnergyPlus needs.
         search.run()
     estimates, of_totals = search.findings()
-    kwh, errors = pd.Series(search.best.energy.sum(axis=0), USES), pd.Series(of_totals, USES)
-    plant = {"electricity_kwh": SPLIT["hvac_kwh"], "gas_kwh": SPLIT["gas_kwh"]}
+    kwh, errors = pd.Series(search.best.energy.sum(axis=0), misfit.uses), pd.Series(of_totals, misfit.uses)
+    plant = {"electricity_kwh": SPLIT["hvac_kwh"]} | {
+        fuel: SPLIT[fuel] for fuel in THERMAL_FUELS if SPLIT[fuel][0] in kwh
+    }
     shares = {fuel: float(np.linalg.norm(errors[uses]) / (kwh[uses].sum() or 1)) for fuel, uses in plant.items()}
     return trials.settled(search.best), estimates, shares
 

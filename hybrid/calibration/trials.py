@@ -8,7 +8,6 @@ import pandas as pd
 from hybrid.building.driven import DrivenModel, Wiring
 from hybrid.building.outputs import split_uses
 from hybrid.calibration.loads import Loaded, Loads
-from hybrid.calibration.misfit import USES
 from hybrid.calibration.priors import Prior
 from hybrid.calibration.search import Trial
 from hybrid.core.errors import SimulationError
@@ -34,6 +33,7 @@ class Trials:
     wiring: Wiring
     """With the parameters that the study fixes."""
     priors: list[Prior]
+    uses: list[str]
     batch: Batch
     budget: int
     count: int = 0
@@ -66,7 +66,7 @@ class Trials:
         return self.wiring.tuning | values
 
     def _settle(self, z_scores: np.ndarray, energy: np.ndarray) -> Loaded:
-        return self.loads.settle(self._tuning(z_scores), pd.DataFrame(energy, self.site.hours, USES))
+        return self.loads.settle(self._tuning(z_scores), pd.DataFrame(energy, self.site.hours, self.uses))
 
     def _run(self, points: list[tuple[np.ndarray, Loaded]]) -> list[Trial[Run] | FailedRun]:
         site, first = self.site, self.count + 1
@@ -84,6 +84,6 @@ class Trials:
             if isinstance(output, FailedRun):
                 results[number] = output
             else:
-                (z_scores, loaded), energy = points[number], split_uses(output.hourly, site.hours)[USES].to_numpy()
+                (z_scores, loaded), energy = points[number], split_uses(output.hourly, site.hours)[self.uses].to_numpy()
                 results[number] = Trial(z_scores, energy, Run(wirings[number], loaded, output))
         return [results[number] for number in range(len(points))]

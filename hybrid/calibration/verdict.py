@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hybrid.core.columns import ALWAYS
+from hybrid.core.columns import ENERGY, EXPORT, GENERATION, IMPORT
 from hybrid.core.metrics import Fit, fit_of, guideline14
 from hybrid.study.billing import over_bills
 from hybrid.study.held_out import HELD_OUT, fitting_bills
 
 LOAD_METERS = ("lighting_kwh", "equipment_kwh")
 REST = "electricity_rest_kwh"
+LEAST_MONTHS = 6
+"""For a monthly figure, of months or of bills. With fewer, dividing by n - 1 inflates NMBE by over a fifth."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class MeterFit:
 
 def comparable(energy: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
     """The metered columns of `energy`, and the electricity that is left without the sub-metered loads."""
-    table = energy[[name for name in ALWAYS if name in readings]]
+    table = energy[[name for name in (*ENERGY, IMPORT, EXPORT) if name in readings]]
     loads = [name for name in LOAD_METERS if name in readings]
     if loads and "electricity_kwh" in readings:
         table[REST] = table["electricity_kwh"] - table[loads].sum(axis=1, skipna=False)
@@ -45,7 +47,8 @@ def comparable(energy: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
 
 
 def is_predicted(name: str, measured: pd.DataFrame) -> bool:
-    return name not in LOAD_METERS and not (name == "electricity_kwh" and REST in measured)
+    """Export is left out, as it says more of the generators than of the building."""
+    return name not in (*LOAD_METERS, EXPORT) and not (name in ("electricity_kwh", IMPORT) and REST in measured)
 
 
 def predicted_meters(readings: pd.DataFrame, simulated: pd.DataFrame) -> dict[str, tuple[pd.Series, pd.Series]]:
@@ -66,7 +69,7 @@ def billed(
     tables = {}
     loads = [name for name in LOAD_METERS if name in readings]
     models = phases | {"simulated": list(phases.values())[-1]}
-    for use, own in bills.groupby("use"):
+    for use, own in bills[bills["use"] != GENERATION].groupby("use"):
         facts = own.assign(
             hours=24 * ((own["end"] - own["start"]).dt.days + 1),
             held_out=~own.index.isin(fitting_bills(own, held_out_from).index),
@@ -82,13 +85,22 @@ def billed(
 
 
 def judge(
-    readings: pd.DataFrame, bills: dict[str, pd.DataFrame], phases: dict[str, pd.DataFrame], folds: pd.Series
+    readings: pd.DataFrame,
+    bills: dict[str, pd.DataFrame],
+    phases: dict[str, pd.DataFrame],
+    folds: pd.Series,
+    *,
+    own_use_is_metered: bool = True,
 ) -> dict[str, MeterFit]:
-    """`bills` are as `billed` gives them. A model that was only checked had to predict every meter."""
+    """`bills` are as `billed` gives them. A model that was only checked had to predict every meter.
+
+    Of own use and import, the verdict takes own use if it is metered, and otherwise import.
+    """
     calibrated = "after" in phases
     measured = comparable(readings, readings)
     models = {phase: comparable(table, readings) for phase, table in phases.items()}
     meters = {}
+    uncounted = (EXPORT, IMPORT) if own_use_is_metered else (EXPORT,)
     for name, metered in measured.items():
         fits = {
             phase: _defined(
@@ -96,19 +108,22 @@ def judge(
             )
             for phase, model in models.items()
         }
-        predicted = not calibrated or is_predicted(name, measured)
+        predicted = name not in uncounted and (not calibrated or is_predicted(name, measured))
         held_out = guideline14(metered[folds == HELD_OUT], list(models.values())[-1][name], "hourly")
-        if calibrated or name != REST:
+        if (calibrated or name != REST) and (own_use_is_metered or name != "electricity_kwh"):
             held = _defined(hourly=None if calibrated and name in LOAD_METERS else held_out)
             meters[name] = MeterFit(fits["before"], fits.get("after", {}), held, predicted)
     for name, table in bills.items():
         fits = {phase: _defined(monthly=fit_of(table.assign(simulated=table[phase]), "monthly")) for phase in phases}
         held = _defined(monthly=fit_of(table[table["held_out"]], "monthly"))
-        meters[name] = MeterFit(
-            fits["before"], fits.get("after", {}), held, name != "electricity_kwh" or REST not in bills
-        )
+        predicted = name not in uncounted and (name != "electricity_kwh" or REST not in bills)
+        meters[name] = MeterFit(fits["before"], fits.get("after", {}), held, predicted)
     return {name.removesuffix("_kwh"): meter for name, meter in meters.items()}
 
 
 def _defined(**fits: Fit | None) -> dict[str, Fit]:
-    return {resolution: fit for resolution, fit in fits.items() if fit}
+    return {
+        resolution: fit
+        for resolution, fit in fits.items()
+        if fit and (resolution != "monthly" or fit.n >= LEAST_MONTHS)
+    }

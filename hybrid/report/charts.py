@@ -1,12 +1,14 @@
 """The charts of a study's operation, runs and scenarios."""
 
 from collections.abc import Callable
+from itertools import cycle
 from textwrap import shorten
 
 import numpy as np
 import pandas as pd
 
 from hybrid.calibration.stage import Calibration
+from hybrid.core.fuels import FUELS
 from hybrid.inputs.calendar import WORKING
 from hybrid.report.figures import BLUE, GREEN, GREY, INK, MONTHS_AXIS, ORANGE, YELLOW, Figure, bar, figure, line, values
 from hybrid.report.marks import ranked
@@ -14,7 +16,7 @@ from hybrid.report.words import capital, name_of
 from hybrid.scenarios.answers import Answer
 from hybrid.surrogate.tuning import SwarmSearch
 
-COLOURS = {"electricity_kwh": BLUE, "gas_kwh": ORANGE}
+COLOURS = dict(zip(FUELS, cycle((BLUE, ORANGE, INK, YELLOW, "#b5475b", "#56b4c9", GREEN))))
 MOST_DAYS = 125
 """More days than this are drawn by the week."""
 
@@ -54,10 +56,10 @@ def runs(table: pd.DataFrame, origin: str) -> Figure:
 
 def convergence(searches: dict[str, SwarmSearch]) -> Figure | None:
     """Each response's error after every iteration of the swarm, over its error with the untuned settings."""
-    styles = {"hvac": BLUE, "gas": ORANGE, "other": GREY}
+    styles = {"hvac": BLUE, "other": GREY} | {FUELS[fuel].name: colour for fuel, colour in COLOURS.items()}
     traces = [
         line(
-            f"{part.upper() if part == 'hvac' else capital(part)}, plant {state}",
+            f"{part.upper() if part == 'hvac' else capital(part.replace('_', ' '))}, plant {state}",
             100 * pd.Series([search.untuned_cost, *search.costs]) / search.untuned_cost,
             styles[part],
             "solid" if state == "on" else "dot",
@@ -72,22 +74,31 @@ def convergence(searches: dict[str, SwarmSearch]) -> Figure | None:
 def comparison(answers: list[Answer]) -> Figure:
     names = [f"{number}. {shorten(each.scenario.name, 32, placeholder='…')}" for number, each in enumerate(answers, 1)]
 
+    fuels = [fuel for fuel in FUELS if any(each.usual.get(fuel) for each in answers)]
+
     def percent(kwh: Callable[[Answer, str], float]) -> pd.DataFrame:
-        rows = [[100 * kwh(each, fuel) / (each.usual[fuel] or np.nan) for fuel in COLOURS] for each in answers]
-        return pd.DataFrame(rows, names, [capital(name_of(fuel)) for fuel in COLOURS]).dropna(axis=1, how="all")
+        rows = [
+            [100 * kwh(each, fuel) / each.usual[fuel] if each.usual.get(fuel) else np.nan for fuel in fuels]
+            for each in answers
+        ]
+        return pd.DataFrame(rows, names, [capital(name_of(fuel)) for fuel in fuels])
 
     change = percent(lambda each, fuel: each.change[fuel])
-    half = percent(lambda each, fuel: each.interval[fuel][1]) - change
-    chart = ranked(change, "Change, %")
-    for trace, (_, widths) in zip(chart["data"], half.items(), strict=True):
-        trace["error_x"] = {"array": values(widths), "color": INK, "thickness": 1}
+    below = change - percent(lambda each, fuel: each.interval[fuel][0])
+    above = percent(lambda each, fuel: each.interval[fuel][1]) - change
+    chart = ranked(change, "Change, %", [COLOURS[fuel] for fuel in fuels])
+    for trace, name in zip(chart["data"], change, strict=True):
+        bounds = {"array": values(above[name]), "arrayminus": values(below[name])}
+        trace["error_x"] = bounds | {"color": INK, "thickness": 1}
     return chart
 
 
 def monthly_change(answer: Answer) -> Figure:
     change = answer.monthly - answer.usual_monthly
     months = list(change.index.strftime("%b %Y"))
-    bars = [bar(capital(name_of(fuel)), months, change[fuel], colour) for fuel, colour in COLOURS.items()]
+    bars = [
+        bar(capital(name_of(fuel)), months, change[fuel], colour) for fuel, colour in COLOURS.items() if fuel in change
+    ]
     return figure(bars, "Change, kWh", MONTHS_AXIS, height=210)
 
 

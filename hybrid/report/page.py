@@ -1,5 +1,7 @@
 """The report: one HTML file that works offline."""
 
+from hybrid.calibration.verdict import LEAST_MONTHS
+from hybrid.core.fuels import FUELS, THERMAL_FUELS
 from hybrid.core.metrics import LIMITS
 from hybrid.inputs.weather.sources import by_month
 from hybrid.report import charts, fit_charts
@@ -32,6 +34,9 @@ def render(outcome: Comparison) -> str:
             summary=outcome.summary(),
             measured="Simulated readings" if outcome.study.readings_simulated else "Measured",
             limits=LIMITS,
+            least_months=LEAST_MONTHS,
+            fuel_columns=list(FUELS),
+            charted=("electricity", "import", "hvac", *(fuel.name for fuel in THERMAL_FUELS.values())),
             by_month=by_month,
             charts=charts,
             fit_charts=fit_charts,

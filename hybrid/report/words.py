@@ -1,6 +1,6 @@
 """Results in plain sentences, for the page and the terminal alike."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import PureWindowsPath
 
 import pandas as pd
@@ -9,19 +9,32 @@ from hybrid.building.outputs import SPLIT
 from hybrid.building.parameters import PARAMETERS
 from hybrid.calibration.model_fit import ModelFit
 from hybrid.calibration.operation import Source
+from hybrid.calibration.verdict import LEAST_MONTHS
+from hybrid.core.columns import IMPORT
+from hybrid.core.fuels import FUELS, THERMAL_FUELS
 from hybrid.scenarios.answers import Answer
 
 NAMES = {
-    "electricity": "electricity",
+    **{fuel.name: fuel.label.lower() for fuel in FUELS.values()},
+    "generation": "generated electricity",
+    "import": "imported electricity",
+    "export": "exported electricity",
     "electricity_rest": "electricity without sub-metered loads",
     "lighting": "lighting",
     "equipment": "equipment",
     "hvac": "HVAC electricity",
-    "gas": "gas",
     "hvac_in_use": "area in use (HVAC)",
     "occupancy": "occupancy",
 }
-USES = {"other_hvac_kwh": "Other HVAC", "other_gas_kwh": "Hot water and other gas"}
+USES = {"other_hvac_kwh": "Other HVAC"} | {
+    use: f"{fuel.label} for {purpose}"
+    for column, fuel in THERMAL_FUELS.items()
+    for use, purpose in zip(
+        SPLIT[column],
+        (f"space {fuel.serves}", "hot water and other uses" if fuel.serves == "heating" else "other uses"),
+        strict=True,
+    )
+}
 STATUS = {"fitted": "Fitted", "undetermined": "Not determined", "on_bound": "On a bound", "fixed": "Stated"}
 CURVES = {
     "capacity_kw": "Capacity, kW",
@@ -57,37 +70,63 @@ def listed(items: Iterable[str]) -> str:
 
 
 def verdict(calibration: ModelFit) -> str:
+    """The verdict, the time that it covers, and the fuels that it does not."""
+    sentences = [_met_or_not(calibration)]
+    if calibration.passes is not None:
+        months = max(1, round(calibration.months))
+        sentences.append(f"The verdict covers {months} month{'s' * (months != 1)} of readings.")
+        if months < 12:
+            sentences.append("The guideline asks for a whole year.")
+    if unchecked := [NAMES[name] for name in calibration.unchecked]:
+        verb, their = ("is", "its") if len(unchecked) == 1 else ("are", "their")
+        sentences.append(f"{capital(listed(unchecked))} {verb} unchecked: no meter tests {their} figures.")
+    return " ".join(sentences)
+
+
+def _met_or_not(calibration: ModelFit) -> str:
     model = "The calibrated model" if "after" in calibration.phases else "The model as it stands"
     if calibration.passes is None:
+        if any(meter.predicted for meter in calibration.meters.values()):
+            return f"{model} cannot be judged: that takes hourly readings, or {LEAST_MONTHS} months or bills."
         return "The calibration cannot be judged: every meter went into the schedules, which leaves none to predict."
-    if calibration.passes:
-        judged = listed(NAMES[name] for name, meter in calibration.meters.items() if meter.checks)
-        return f"{model} meets ASHRAE Guideline 14 for {judged}."
     failed = {
         name: [resolution for resolution, fit in meter.checks.items() if not fit.passes]
         for name, meter in calibration.meters.items()
+        if meter.checks
     }
+    met = [NAMES[name] for name, resolutions in failed.items() if not resolutions]
+    if calibration.passes:
+        return f"{model} meets ASHRAE Guideline 14 for {listed(met)}."
     misses = listed(f"{NAMES[name]} ({listed(resolutions)})" for name, resolutions in failed.items() if resolutions)
-    met = [NAMES[name] for name, meter in calibration.meters.items() if meter.checks and not failed[name]]
     return f"{model} does not meet ASHRAE Guideline 14 for {misses}." + (f" It does for {listed(met)}." if met else "")
 
 
 def effect(answer: Answer) -> str:
     change, usual = answer.change["electricity_kwh"], answer.usual["electricity_kwh"]
-    if not round(change):
-        return "does not change electricity use" + _gas_effect(answer)
-    days = number(answer.applies.sum() / 24)
-    verb = "raises" if change > 0 else "lowers"
-    return (
-        f"{verb} electricity use by {number(abs(change))} kWh ({percent_change(change, usual)}) over {days} days"
-        + _gas_effect(answer)
-    )
+    electricity = "does not change electricity use"
+    if round(change):
+        days = number(answer.applies.sum() / 24)
+        electricity = (
+            f"{_verb(change)} electricity use by {number(abs(change))} kWh ({percent_change(change, usual)}) "
+            f"over {days} days"
+        )
+    others = [
+        f"{_verb(kwh)} {name_of(fuel)} by {number(abs(kwh))} kWh"
+        for fuel, kwh in answer.change.items()
+        if fuel in THERMAL_FUELS and abs(kwh) > max(0.5, 0.005 * answer.usual[fuel])
+    ]
+    return ", and ".join([electricity, *([listed(others)] if others else [])])
 
 
-def _gas_effect(answer: Answer) -> str:
-    change, usual = answer.change["gas_kwh"], answer.usual["gas_kwh"]
-    notable = abs(change) > max(0.5, 0.005 * usual)
-    return f", and {'raises' if change > 0 else 'lowers'} gas by {number(abs(change))} kWh" if notable else ""
+def _verb(change: float) -> str:
+    return "raises" if change > 0 else "lowers"
+
+
+def figures_of(answers: Collection[Answer]) -> list[str]:
+    """The figures that have an interval, less the fuels that neither usual operation nor any scenario uses."""
+    figures = dict.fromkeys(figure for answer in answers for figure in answer.interval)
+    used = {figure for each in answers for figure in each.interval if each.usual[figure] or each.totals[figure]}
+    return sorted((each for each in figures if each in used), key=lambda figure: not figure.endswith("_kwh"))
 
 
 def figure_name(figure: str, currency: str) -> str:
@@ -119,6 +158,8 @@ def basis(use: str, check: ModelFit) -> str:
     if use in check.readings:
         return "Measured by its sub-meter"
     metered = {*check.readings, *check.bills["use"]}
+    if IMPORT in metered:
+        metered.add("electricity_kwh")
     meter = next((name for name in reversed(SPLIT) if use in SPLIT[name] and name in metered), None)
     return f"The model's share of metered {name_of(meter)}" if meter else "Assumed: no meter covers it"
 

@@ -1,5 +1,6 @@
 """All that a command found, and its summary as plain data."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -81,8 +82,17 @@ class Outcome(Comparison):
             *super().notes,
             *([Note("earlier_release", text)] if self.earlier_release else []),
             *(self.augmentation.notes if self.augmentation else []),
+            *self._unpriced(),
             *(note.about(name) for name, each in self.scenarios.items() for note in each.notes),
         ]
+
+    def _unpriced(self) -> Iterator[Note]:
+        tables = [self.calibration.after, *(answer.hourly for answer in self.scenarios.values())]
+        settings = self.study.settings
+        for rates, figure, table in ((settings.tariff, "Cost", "tariff"), (settings.carbon, "CO₂e", "carbon")):
+            for fuel in dict.fromkeys(fuel for energy in tables for fuel in rates.lacking(energy)) if rates else ():
+                text = f"{figure} leaves out {fuel.label.lower()}, as [{table}] has no figure for {fuel.name}."
+                yield Note("fuel_without_rate", text)
 
     def summary(self) -> dict[str, Any]:
         summary = super().summary()
@@ -115,6 +125,8 @@ def _span(hours: pd.DatetimeIndex) -> dict[str, str]:
 def _comparison(check: ModelFit) -> dict[str, Any]:
     return {
         "passes": check.passes,
+        "months": check.months,
+        "unchecked": check.unchecked,
         "simulations": check.simulations,
         "meters": {name: asdict(meter) for name, meter in check.meters.items()},
         "findings": [asdict(finding) for finding in check.findings],

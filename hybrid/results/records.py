@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from hybrid.surrogate.predictor import Predictor
 
 T = TypeVar("T")
+OPTIONAL_SERIES = pd.Series | None
 FOR_USERS = {"dataset": "dataset.parquet", "predictor": "predictor"}
 """Fields that have a documented place at the top of the folder."""
 
@@ -22,6 +23,9 @@ def save(record: Any, folder: Path, name: str) -> None:
         value = getattr(record, field)
         if kind is pd.DataFrame:
             value.to_parquet(path)
+        elif kind == OPTIONAL_SERIES:
+            if value is not None:
+                value.to_frame(field).to_parquet(path)
         elif kind is Predictor:
             value.save(path)
         elif _has_tables(kind):
@@ -33,10 +37,13 @@ def save(record: Any, folder: Path, name: str) -> None:
 
 def load(record_type: type[T], folder: Path, name: str) -> T:
     plain = json.loads((folder / "stages" / f"{name}.json").read_text(encoding="utf-8"))
+    plain = getattr(record_type, "migrated", dict)(plain)  # A record whose fields have changed says how.
     values = {}
     for field, kind, path in _parts(record_type, folder, name):
         if kind is pd.DataFrame:
             values[field] = pd.read_parquet(path)
+        elif kind == OPTIONAL_SERIES:
+            values[field] = pd.read_parquet(path)[field] if path.exists() else None
         elif kind is Predictor:
             values[field] = Predictor.load(path)
         elif _has_tables(kind):

@@ -7,8 +7,8 @@ import pandas as pd
 
 HOURS_PER_WEEK = 168
 TUNING, HELD_OUT = 1, 3
-LEAST_BILLS_TO_HOLD_OUT = 18
-"""With this many bills, the last quarter of them is held out."""
+LEAST_BILLS_TO_HOLD_OUT = 24
+"""With this many bills, the last quarter of them is held out: enough for a figure of their own."""
 
 
 def week_numbers(hours: pd.DatetimeIndex) -> pd.Series:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hybrid.core.columns import ALWAYS
+from hybrid.core.columns import ENERGY, GRID, IMPORT, METERED
 from hybrid.core.errors import InputError
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import DAY
 from hybrid.inputs.meters.bills import comparable_bills
-from hybrid.inputs.meters.layout import COLUMNS
 from hybrid.inputs.meters.readings import Readings
 from hybrid.inputs.weather.epw import Epw, reach
 from hybrid.study.settings import FILE_NAME, Exclusion, Study
@@ -67,7 +66,8 @@ def choose_period(study: Study, readings: Readings, epw: Epw) -> Period:
 def _excluded(
     hourly: pd.DataFrame, bills: pd.DataFrame, exclusion: Exclusion, timezone: str, notes: list[Note]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    uses, start, end = exclusion.meters or COLUMNS, pd.Timestamp(exclusion.start), pd.Timestamp(exclusion.end)
+    start, end = pd.Timestamp(exclusion.start), pd.Timestamp(exclusion.end)
+    uses = [*exclusion.meters, *(GRID if "electricity_kwh" in exclusion.meters else ())] or list(METERED)
     dates = hourly.index.tz_convert(timezone).tz_localize(None).normalize()
     kept = hourly.copy()
     kept.loc[(dates >= start) & (dates <= end), hourly.columns.intersection(uses)] = float("nan")
@@ -100,7 +100,7 @@ def _without_overhang(hourly: pd.DataFrame, bills: pd.DataFrame, epw: Epw) -> tu
 def _sufficient(hourly: pd.DataFrame, bills: pd.DataFrame, study: Study, notes: list[Note]) -> pd.DataFrame:
     """Stop if no meter has enough readings, and drop any that has next to none."""
     days = hourly.notna().groupby(hourly.index.normalize()).any().sum()
-    most_days = max(days.get(name, 0) for name in ALWAYS)
+    most_days = max(days.get(name, 0) for name in (*ENERGY, IMPORT))
     billed = ((bills["end"] - bills["start"]) / DAY + 1).groupby(bills["use"]).agg(["size", "sum"])
     if most_days < LEAST_DAYS and not ((billed["size"] >= LEAST_BILLS) & (billed["sum"] >= LEAST_DAYS)).any():
         names = ", ".join(str(study.folder / meter.file) for meter in study.settings.meters)
@@ -119,7 +119,7 @@ def _sufficient(hourly: pd.DataFrame, bills: pd.DataFrame, study: Study, notes: 
 def _comparable(bills: pd.DataFrame, hourly: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:
     tables = [bills[:0].drop(columns="estimated")]
     for use, own in bills.groupby("use"):
-        if use in hourly:
+        if use in hourly or (use == "electricity_kwh" and IMPORT in hourly):
             notes.append(Note("bills_unused", f"The bills of {use} were not used, as it has hourly readings."))
             continue
         merged, open_ = comparable_bills(own)

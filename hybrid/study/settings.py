@@ -17,7 +17,9 @@ from pydantic import (
 
 from hybrid.building.generated import Building, templates_in
 from hybrid.building.parameters import check_value
-from hybrid.core.errors import InputError
+from hybrid.building.solar import SolarArray
+from hybrid.core.errors import InputError, suggestion
+from hybrid.core.fuels import FUELS
 from hybrid.inputs import references
 from hybrid.inputs.calendar import Calendar, country_of, known_timezone, public_holidays
 from hybrid.inputs.meters.layout import Layout, Use
@@ -28,6 +30,7 @@ from hybrid.study.tariffs import Carbon, Tariff
 
 FORMAT = 1
 FILE_NAME = "study.toml"
+FUEL_NAMES = tuple(fuel.name for fuel in FUELS.values())
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -40,6 +43,12 @@ def _known_region(region: str) -> str:
     except NotImplementedError:
         raise ValueError(f'there are no holidays for "{region}". Write it like "US", "DE-BY" or "none".') from None
     return region
+
+
+def _known_fuel(name: str) -> str:
+    if name not in FUEL_NAMES:
+        raise ValueError(f'"{name}" is not a fuel. {suggestion(name, FUEL_NAMES)}')
+    return name
 
 
 class MeterEntry(Layout):
@@ -124,7 +133,7 @@ class TrainingSettings(Settings):
 class PortfolioLink(Settings):
     peers: str
     traits: dict[str, float | str] = {}
-    fuels: Annotated[tuple[Literal["electricity", "gas"], ...], Field(min_length=1)] = ("electricity", "gas")
+    fuels: Annotated[tuple[Annotated[str, AfterValidator(_known_fuel)], ...], Field(min_length=1)] = FUEL_NAMES
 
 
 class SimulationSettings(Settings):
@@ -148,6 +157,9 @@ class SiteSettings(Settings):
     meters: list[MeterEntry] = Field(min_length=1)
     exclude: tuple[Exclusion, ...] = ()
     period: Dates = Dates()
+    solar: SolarArray | None = None
+    main_meter: Literal["auto", "import", "own_use"] = "auto"
+    unusual_intensity: Annotated[tuple[Use, ...], BeforeValidator(_as_list)] = ()
 
     @field_validator("meters", mode="before")
     @classmethod

@@ -14,8 +14,11 @@ from hybrid.building.curves import CurveFit, fit_curves
 from hybrid.building.generated import generate, template_files
 from hybrid.building.model import Model
 from hybrid.building.period import set_period
+from hybrid.building.solar import add_solar, generates
 from hybrid.core.cache import sha256_of
+from hybrid.core.columns import GENERATION, IMPORT
 from hybrid.core.errors import InputError
+from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.core.notes import Note
 from hybrid.engine.installation import version_text
 from hybrid.inputs.calendar import country_of
@@ -26,6 +29,7 @@ from hybrid.inputs.text import read_bytes
 from hybrid.inputs.weather.epw import Epw, Weather, lay_on, reach, read_epw
 from hybrid.inputs.weather.sources import nearby_typical_year, read_weather
 from hybrid.simulation.run import Job
+from hybrid.study.grid import metered_uses, renamed
 from hybrid.study.held_out import HELD_OUT, fitting_bills, week_folds
 from hybrid.study.period import choose_period
 from hybrid.study.settings import FILE_NAME, Study
@@ -79,6 +83,8 @@ class Site(Record):
     notes: list[Note]
     other_weather: Callable[[str], Weather]
     """Another EPW or station file, on the same dates."""
+    units: dict[str, str]
+    """The unit in which each use was read."""
 
     def job(self, name: str, model_text: str, weather: Weather | None = None) -> Job:
         return Job(
@@ -109,16 +115,20 @@ def read_site(study: Study, model: Model | None) -> Site:
 
     if settings.holidays is None and country_of(zone) == "none":
         notes.append(Note("no_holidays", "The study names no country, so public holidays count as working days."))
-    needs_design_days = model is None
+    is_prepared = model is not None and settings.building is not None  # It is the stored copy of a generated model.
     if model is None:
         model = _generated(study, record, epw, notes)
+    if settings.solar and not is_prepared:
+        if generates(model):
+            raise InputError(f"{study.folder / FILE_NAME}: the model has generators of its own. Remove [solar].")
+        add_solar(model, settings.solar, latitude=epw.latitude)
     if model.upgraded_from:
         versions = " to ".join(map(version_text, (model.upgraded_from, model.engine.version)))
         notes.append(Note("model_upgraded", f"A copy of the model was upgraded from EnergyPlus {versions}."))
     if is_reference := (settings.model or "").startswith("doe:"):
         text = f"The model is the reference building {settings.model}, sized for this weather. It is not of the site."
         notes.append(Note("reference_model", text))
-    if is_reference or needs_design_days:
+    if (is_reference or settings.building) and not is_prepared:
         # Sizes belong to the site, so they come from all the weather there is, whatever the period.
         size_for(model, lay_on(epw, *reach(epw, period.first, period.last), hours.tz).hourly, epw.elevation_m)
     set_period(model, hours, zone)
@@ -140,6 +150,7 @@ def read_site(study: Study, model: Model | None) -> Site:
         curves=curves,
         files=hashes,
         notes=notes,
+        units={meter.use: meter.unit for file in files for meter in file.meters},
     )
 
 
@@ -150,9 +161,16 @@ def _fields(record: Record) -> dict[str, Any]:
 def _generated(study: Study, record: Record, epw: Epw, notes: list[Note]) -> Model:
     building = study.settings.building
     assert building is not None
+    metered = metered_uses(record.readings, record.bills)
+    fuels = [fuel for column, fuel in THERMAL_FUELS.items() if column in metered]
+    # Sunshine brings both cooling and generation, so an import meter can hide the one behind the other.
+    hidden = (study.settings.solar or GENERATION in metered) and "hvac_kwh" not in metered
     cooled = building.cooled
-    if cooled is None and building.hvac == "mixed":
-        cooled = is_cooled(record.fitting, record.fitting_bills, record.weather.hourly["dry_bulb_c"], record.days)
+    if cooled is None and building.hvac == "mixed" and not hidden and all(fuel.serves != "cooling" for fuel in fuels):
+        readings, bills = record.fitting, record.fitting_bills
+        if "electricity_kwh" not in metered:
+            readings, bills = renamed(readings, bills, IMPORT, "electricity_kwh")
+        cooled = is_cooled(readings, bills, record.weather.hourly["dry_bulb_c"], record.days)
         if not cooled:
             text = "Electricity does not rise in warm weather, so the generated model has no cooling."
             notes.append(Note("no_cooling_found", text))
@@ -162,8 +180,7 @@ def _generated(study: Study, record: Record, epw: Epw, notes: list[Note]) -> Mod
         "as a whole, not for any one part."
     )
     notes.append(Note("generated_model", text))
-    has_gas = "gas_kwh" in {*record.readings, *record.bills["use"]}
-    return generate(building, epw, template_files(study.folder), cooled=cooled is not False, has_gas=has_gas)
+    return generate(building, epw, template_files(study.folder), cooled=cooled is not False, fuels=fuels)
 
 
 def _on(epw: Epw | None, hours: pd.DatetimeIndex) -> Weather | None:

@@ -2,42 +2,70 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 import pandas as pd
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, create_model, model_validator
 
-from hybrid.core.columns import ALWAYS
-from hybrid.inputs.meters.layout import FUELS
+from hybrid.core.columns import ENERGY, EXPORT, GRID, IMPORT, SUB_METERS, fuels_in
+from hybrid.core.fuels import FUELS, THERMAL_FUELS, Fuel
 from hybrid.inputs.settings import Settings
 from hybrid.inputs.when import When
+
+MOST_KG_PER_KWH = {True: 0.6, False: 1.5}
+"""By whether the building burns the fuel. Coal emits about 0.35 kg, and gas 2 kg for a cubic metre."""
 
 
 class TariffPeriod(When):
     months: tuple[Annotated[int, Field(ge=1, le=12)], ...] = tuple(range(1, 13))
     electricity: float | None = None
+    export: float | None = None
     demand_per_kw: NonNegativeFloat = 0
 
     def chosen(self, days: pd.DataFrame) -> pd.Series:
         return super().chosen(days) & days["date"].dt.month.isin(self.months)
 
 
-class Tariff(Settings):
+_fuel_keys: dict[str, Any] = {fuel.name: (NonNegativeFloat | None, None) for fuel in THERMAL_FUELS.values()}
+
+
+class _ByFuel(create_model("FuelKeys", __base__=Settings, **_fuel_keys)):  # type: ignore[misc]
+    """A key for each fuel but electricity."""
+
+    def stated(self) -> dict[Fuel, float]:
+        values = {fuel: getattr(self, fuel.name) for fuel in THERMAL_FUELS.values()}
+        return {fuel: value for fuel, value in values.items() if value is not None}
+
+    def lacking(self, energy: pd.DataFrame) -> list[Fuel]:
+        """The fuels in use that have no rate here."""
+        used = (fuel for column, fuel in THERMAL_FUELS.items() if column in energy and energy[column].any())
+        return [fuel for fuel in used if fuel not in self.stated()]
+
+
+class Tariff(_ByFuel):
     """Prices are for a kWh. A demand charge is for each kW of a month's highest hour."""
 
     currency: str = Field(default="", max_length=10)
     electricity: NonNegativeFloat
-    gas: NonNegativeFloat | None = None
+    export: float = 0
     standing_per_day: NonNegativeFloat = 0
     demand_per_kw: NonNegativeFloat = 0
     periods: tuple[TariffPeriod, ...] = ()
 
 
-class Carbon(Settings):
-    """In kg of CO2e for a kWh. The bound catches grams."""
+class Carbon(_ByFuel):
+    """In kg of CO2e for a kWh. The bounds catch grams, and factors for a therm, a cubic metre or a litre."""
 
     electricity: float = Field(ge=0, le=3)
-    gas: float | None = Field(default=None, ge=0, le=3)
+    export: float | None = Field(default=None, ge=0, le=3)
+    """What an exported kWh saves. By default, as much as an imported one emits."""
+
+    @model_validator(mode="after")
+    def _of_a_kwh(self) -> Self:
+        for fuel, factor in self.stated().items():
+            if factor > MOST_KG_PER_KWH[fuel.burned]:
+                raise ValueError(f"{fuel.name} = {factor:g} is more than any fuel emits. Give kg of CO2e for a kWh.")
+        return self
 
 
 @dataclass(frozen=True)
@@ -46,50 +74,72 @@ class Accounts:
     """The civil `date` and `hour` of every hour of the period."""
     tariff: Tariff | None
     carbon: Carbon | None
+    columns: tuple[str, ...] = ("electricity_kwh", "gas_kwh")
+    """Those of the study's energy tables."""
 
     @cached_property
     def rates(self) -> dict[str, pd.DataFrame]:
-        """For each figure that is in proportion to energy, what a kWh of each fuel adds to it in each hour."""
+        """For each of the study's figures that is in proportion to energy, what a kWh adds to it in each hour."""
+        return self.rates_of(self.columns)
 
-        def table(electricity: float | pd.Series, gas: float | None) -> pd.DataFrame:
-            return pd.DataFrame(dict(zip(FUELS, (electricity, gas or 0.0), strict=True)), self.days.index)
-
-        rates = {"electricity_kwh": table(1.0, 0), "gas_kwh": table(0.0, 1)}
-        if self.tariff:
-            price = pd.Series(self.tariff.electricity, self.days.index, dtype=float)
-            for period in self.tariff.periods:
-                price = (
-                    price if period.electricity is None else price.mask(period.chosen(self.days), period.electricity)
-                )
-            rates["cost"] = table(price, self.tariff.gas)
-        if self.carbon:
-            rates["co2e_kg"] = table(self.carbon.electricity, self.carbon.gas)
+    def rates_of(self, columns: Any) -> dict[str, pd.DataFrame]:
+        """The same for an energy table with these columns. Each rate has a column for those that add to its figure."""
+        own = [name for name in (*FUELS, IMPORT, EXPORT) if name in columns]
+        rates = {name: pd.DataFrame({name: 1.0}, self.days.index) for name in own}
+        for figure, (bought, sold, by_fuel) in self._unit_rates.items():
+            electricity = {IMPORT: bought, EXPORT: -sold} if IMPORT in own else {"electricity_kwh": bought}
+            fuels = {name: by_fuel.get(FUELS[name], 0.0) for name in own if name in THERMAL_FUELS}
+            rates[figure] = pd.DataFrame(electricity | fuels, self.days.index)
         return rates
 
-    def by_month(self, energy: pd.DataFrame) -> pd.DataFrame:
+    def by_month(self, energy: pd.DataFrame, demand_kw: pd.DataFrame | None = None) -> pd.DataFrame:
         """End uses, `peak_kw`, and `cost` and `co2e_kg` if the study has their rates, over the hours of `energy`.
 
-        A part of a month bears that part of its demand charge.
+        Peaks are of the electricity that is bought. `demand_kw` has a column for each equally likely course of it,
+        and a peak is then the mean of theirs. A part of a month bears that part of its demand charge.
         """
-        hours, kw = energy.index, energy["electricity_kwh"]
-        table = energy[list(ALWAYS)]
-        table["other_kwh"] = kw - energy[["lighting_kwh", "equipment_kwh", "hvac_kwh"]].sum(axis=1)
-        for name in self.rates.keys() - set(FUELS):
-            table[name] = (energy[FUELS] * self.rates[name].loc[hours]).sum(axis=1)
-        months = table.resample("MS").sum().assign(peak_kw=kw.resample("MS").max())
+        hours, own_use = energy.index, energy["electricity_kwh"]
+        if demand_kw is None:
+            demand_kw = energy.get(IMPORT, own_use).to_frame()
+
+        def peaks(chosen: pd.Series) -> pd.Series:
+            return demand_kw.where(chosen[hours], 0, axis=0).resample("MS").max().mean(axis=1)
+
+        table = energy[[name for name in (*ENERGY, *GRID) if name in energy]]
+        table["other_kwh"] = own_use - energy[list(SUB_METERS)].sum(axis=1)
+        months = table.resample("MS").sum().assign(peak_kw=peaks(pd.Series(True, hours)))
+        rates = self.rates_of([*fuels_in(energy), *energy.filter(GRID)])
+        for figure in self._unit_rates:
+            months[figure] = (energy[rates[figure].columns] * rates[figure].loc[hours]).sum(axis=1).resample("MS").sum()
         if self.tariff:
-            count = kw.resample("MS").size()
-            demand = sum(
-                rate * kw.where(chosen[hours], 0).resample("MS").max() for rate, chosen in self._demand_charges
-            )
+            count = own_use.resample("MS").size()
+            demand = self.tariff.demand_per_kw * months["peak_kw"]
+            demand += sum(rate * peaks(chosen) for rate, chosen in self._timed_demand_charges)
             months["cost"] += (self.tariff.standing_per_day + demand / count.index.days_in_month) * count / 24
-        return months[[*ALWAYS, "other_kwh", "peak_kw", *(name for name in self.rates if name not in FUELS)]]
+        return months
 
     @cached_property
-    def _demand_charges(self) -> list[tuple[float, pd.Series]]:
-        assert self.tariff is not None
-        timed = [(period.demand_per_kw, period.chosen(self.days)) for period in self.tariff.periods]
-        return [(self.tariff.demand_per_kw, pd.Series(True, self.days.index)), *(each for each in timed if each[0])]
+    def _unit_rates(self) -> dict[str, tuple[Any, Any, dict[Fuel, float]]]:
+        """By figure: the rate of electricity that is bought, of that which is sold, and of each other fuel."""
+        rates: dict[str, tuple[Any, Any, dict[Fuel, float]]] = {}
+        if tariff := self.tariff:
+            rates["cost"] = self._by_hour(tariff, "electricity"), self._by_hour(tariff, "export"), tariff.stated()
+        if carbon := self.carbon:
+            saved = carbon.electricity if carbon.export is None else carbon.export
+            rates["co2e_kg"] = carbon.electricity, saved, carbon.stated()
+        return rates
+
+    def _by_hour(self, tariff: Tariff, key: str) -> pd.Series:
+        price = pd.Series(getattr(tariff, key), self.days.index, dtype=float)
+        for period in tariff.periods:
+            if (own := getattr(period, key)) is not None:
+                price = price.mask(period.chosen(self.days), own)
+        return price
+
+    @cached_property
+    def _timed_demand_charges(self) -> list[tuple[float, pd.Series]]:
+        periods = self.tariff.periods if self.tariff else ()
+        return [(period.demand_per_kw, period.chosen(self.days)) for period in periods if period.demand_per_kw]
 
 
 def totals(months: pd.DataFrame) -> dict[str, float]:

@@ -46,12 +46,14 @@ def new_keys(study: Study, model: Model | None, inputs: Snapshot, keys: Keys) ->
         augment = fingerprint(calibrate, settings.augmentation.levels, quick, *settings.augmentation.warming)
         train = fingerprint(augment, settings.training.model_dump_json(exclude_defaults=True))
         renamed |= dict(zip((calibrate, augment, train), keys.of_stages(quick=quick).values(), strict=True))
+        if settings.calibration.held_out_from:
+            del renamed[train]  # That release fitted its predictor to the held-out readings, so it is trained anew.
     return renamed
 
 
 def _calibrate_key(study: Study, model: Model | None, inputs: Snapshot) -> str:
     """`fingerprint` of the settings, every input's bytes and the engine's version, from the files' digests."""
-    stated = study.settings.model_dump(mode="json", exclude_defaults=True, include={*SETTINGS, "solar"})
+    stated = study.settings.model_dump(mode="json", exclude_defaults=True, include={*SETTINGS, "solar", "main_meter"})
     stated["meters"] = [_in_order(entry, METER_SETTINGS) for entry in stated["meters"]]
     digests = [hashlib.sha256(repr(to_json(_in_order(stated, SETTINGS)).decode()).encode()).hexdigest()]
     digests += [inputs.digests[study.path(name)] for name in study.input_names]

@@ -119,7 +119,7 @@ class Work:
     @cached_property
     def forecaster(self) -> Forecaster:
         settings, calibration = self.study.settings, self.calibration
-        accounts = Accounts(calibration.conditions, settings.tariff, settings.carbon)
+        accounts = Accounts(calibration.conditions, settings.tariff, settings.carbon, tuple(calibration.after))
         simulator = ScenarioSimulator(lambda: self.site, calibration, self._batch)
         return Forecaster(
             calibration, self.augmentation.typical_days, self.training, accounts, simulator, settings.timezone
