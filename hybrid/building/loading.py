@@ -49,12 +49,19 @@ def load(path: Path, *, text: str | None = None, energyplus: Path | None = None)
             # ExpandObjects refuses some templates that leave out their last fields.
             template.obj.extend([""] * (len(template.objls) - len(template.obj)))
         model = parse(convert.expanded(model.text(), engine, idd_path(engine), path), engine)
-    for kind, name in FILE_FIELDS.items():
-        for item in model.objects(kind):
-            if item[name]:
-                item[name] = _gather(model.files, _referenced(str(item[name]), path))
+    gather_files(model, path)
     model.upgraded_from = version if transitions else None
     return model
+
+
+def gather_files(model: Model, path: Path) -> None:
+    """Read the files that a model refers to and does not hold yet. `path` is the model's own."""
+    held = set(model.files)
+    for kind, name in FILE_FIELDS.items():
+        for item in model.objects(kind):
+            if item[name] and item[name] not in held:
+                model.sources.append(source := _referenced(str(item[name]), path))
+                item[name] = _gather(model.files, source)
 
 
 def load_any(source: Location | IDF, *, energyplus: Path | None = None) -> Model:

@@ -3,8 +3,9 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from eppy.bunch_subclass import EpBunch
@@ -12,6 +13,19 @@ from eppy.modeleditor import IDF
 
 from hybrid.building.idd import idd_path
 from hybrid.engine.installation import BUNDLED, Engine, Version
+
+RUN_ON = re.compile(r"[^\s,;!][ \t\r]*[!\n][\s!]*[^\s,;!]")
+"""Two values with a comment or a line break between them, and no comma. A comment has been cut down to its "!"."""
+NUMBER_ON_ITS_LINE = re.compile(r"(?m)^(\s*[-+]?[\d.]+(?:[eE][-+]?\d+)?[ \r]*)$")
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """The fields of one type of object."""
+
+    fixed: int
+    """How many come before any that repeat."""
+    extensible: bool
 
 
 @dataclass
@@ -23,6 +37,8 @@ class Model:
     unread: str = ""
     """Objects that eppy would drop or cut short. They go to EnergyPlus, which says what is wrong."""
     upgraded_from: Version | None = None
+    sources: list[Path] = field(default_factory=list)
+    """Where the `files` were read from."""
 
     def objects(self, *kinds: str) -> Iterator[EpBunch]:
         """All objects of these types; a type ending in * stands for all that begin with it."""
@@ -45,7 +61,7 @@ class Model:
         return self.idf.idfstr().replace("\r\n", "\n") + self.unread
 
     def copy(self) -> "Model":
-        return parse(self.text(), self.engine, self.files)
+        return replace(parse(self.text(), self.engine, self.files), sources=list(self.sources))
 
 
 def name_of(item: EpBunch, field: str = "Name") -> str:
@@ -60,28 +76,43 @@ def values_of(item: EpBunch, prefix: str = "") -> list[Any]:
 
 
 def parse(text: str, engine: Engine = BUNDLED, files: dict[str, bytes] | None = None) -> Model:
-    reader, most_fields = _reader(engine)
+    """Read IDF text as EnergyPlus does, which is more lenient than eppy."""
+    reader, layouts = _reader(engine)
     known, unread = [], []
-    for item in re.sub(r"!.*", "", text).split(";"):
-        kind = item.partition(",")[0].strip().upper()
-        limit = most_fields.get(kind)
-        if kind in most_fields and (limit is None or item.rstrip(", \t\n").count(",") <= limit):
-            known.append(item if limit is None else ",".join(item.split(",")[: limit + 1]))
+    for written in re.sub(r"!.*", "!", text).split(";"):
+        kind = written.partition(",")[0].replace("!", "").strip().upper()
+        layout = layouts.get(kind)
+        item = _without_run_ons(written, layout) if layout and RUN_ON.search(written) else written.replace("!", "")
+        if layout and layout.extensible:
+            known.append(item)
+        elif layout and item.rstrip(", \t\r\n").count(",") <= layout.fixed:
+            known.append(",".join(item.split(",")[: layout.fixed + 1]))
         elif kind:
             unread.append(f"{item};\n")
     return Model(reader(io.StringIO(";\n".join([*known, ""]))), engine, dict(files or {}), "".join(unread))
 
 
+def _without_run_ons(item: str, layout: _Layout) -> str:
+    """EnergyPlus ends a value at a comment, and a number at the end of its line, with or without a comma. Only a
+    comma moves on to the next fixed field, so the later value wins there. Among repeating fields, each value counts."""
+    fields = []
+    for position, text in enumerate(item.split(",")):
+        values = [value.strip() for value in NUMBER_ON_ITS_LINE.sub(r"\1!", text).split("!") if value.strip()] or [""]
+        fields += values if position > layout.fixed else values[-1:]
+    return ",".join(fields)
+
+
 @cache
-def _reader(engine: Engine) -> tuple[type[IDF], dict[str, int | None]]:
-    """An eppy class for this engine, and the most fields that each type of object can have.
+def _reader(engine: Engine) -> tuple[type[IDF], dict[str, _Layout]]:
+    """An eppy class for this engine, and the layout of each type of object.
 
     eppy keeps one dictionary per class, so the user's own `IDF` class is left alone.
     """
     reader: Any = type("Idf", (IDF,), {"iddname": None})
     reader.setiddname(str(idd_path(engine)))
     blank = reader(io.StringIO(""))
-    return reader, {
-        kind: None if any(key.startswith("extensible") for key in info[0]) else len(info) - 1
-        for kind, info in zip(blank.model.dtls, blank.idd_info, strict=True)
-    }
+    layouts = {}
+    for kind, (_, *fields) in zip(blank.model.dtls, blank.idd_info, strict=True):
+        fixed = next((at for at, info in enumerate(fields) if "begin-extensible" in info), len(fields))
+        layouts[kind] = _Layout(fixed=fixed, extensible=fixed < len(fields))
+    return reader, layouts

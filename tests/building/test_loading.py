@@ -10,6 +10,7 @@ from hybrid.building.outputs import end_uses
 from hybrid.engine.installation import BUNDLED
 from hybrid.inputs import references
 
+pytestmark = pytest.mark.engine
 OLDER = os.environ.get("HYBRID_TEST_OLDER_ENGINE")
 
 
@@ -56,6 +57,7 @@ def test_a_missing_schedule_file_is_named(example_model, tmp_path):
         load(tmp_path / "m.idf")
     (tmp_path / "loads.csv").write_text("1\n")
     assert load(tmp_path / "m.idf").files == {"input-1-loads.csv": b"1\n"}
+    assert load(tmp_path / "m.idf").copy().sources == [tmp_path / "loads.csv"]
 
 
 @pytest.mark.skipif(not OLDER, reason="HYBRID_TEST_OLDER_ENGINE names no second EnergyPlus")
