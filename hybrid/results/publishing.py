@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from hybrid.core.errors import InputError
 from hybrid.core.writing import check_replaceable, set_aside, writing_all
 
 
@@ -24,6 +25,10 @@ def publish(
         Whether the file of this name is still as the product wrote it. Any other file stays: under a new name if it
         is in the way, and otherwise where it is.
     """
+    if outside := [name for name in contents if not _is_inside(folder, (folder / name).parent)]:
+        raise InputError(
+            f"{folder / outside[0]}: this result would lie outside {folder}. Remove the link that leads there."
+        )
     present = [name for name in contents if (folder / name).is_file()]
     in_the_way = [name for name in present if not is_ours(name) and (folder / name).read_bytes() != contents[name]]
     removable = [name for name in outdated if name not in contents and _holds(folder, name) and is_ours(name)]
@@ -36,4 +41,9 @@ def publish(
 
 
 def _holds(folder: Path, name: str) -> bool:
-    return (folder / name).is_file() and (folder / name).resolve().is_relative_to(folder.resolve())
+    return (folder / name).is_file() and _is_inside(folder, folder / name)
+
+
+def _is_inside(folder: Path, path: Path) -> bool:
+    """Names and links in a folder that someone has sent may lead anywhere."""
+    return path.resolve().is_relative_to(folder.resolve())

@@ -13,6 +13,7 @@ from hybrid.cli import app
 from hybrid.core.errors import file_errors
 from hybrid.core.writing import open_output
 from hybrid.results import portfolio_folder
+from hybrid.results.publishing import publish
 
 resource = pytest.importorskip("resource")
 
@@ -63,6 +64,19 @@ def test_a_full_disk_leaves_all_of_a_folders_earlier_results(tmp_path, large):
     assert files_in(tmp_path) == before
     portfolio_folder.write(tmp_path, "peers", texts, summary, [])
     assert {path.name for path in tmp_path.iterdir()} == {"a.csv", "a-edited-1.csv", "report.html", "summary.json"}
+
+
+def test_results_neither_replace_nor_remove_a_file_outside_their_folder(tmp_path):
+    (results := tmp_path / "results").mkdir()
+    (tmp_path / "mine.txt").write_text("mine")
+    (results / "up").symlink_to(tmp_path)
+    (results / "a.csv").symlink_to(tmp_path / "mine.txt")
+    names = ["../mine.txt", "up/mine.txt", str(tmp_path / "mine.txt")]
+    for name in names:
+        with pytest.raises(InputError, match="outside"):
+            publish(results, {name: b"new"}, outdated=[], is_ours=lambda _: True)
+    publish(results, {"a.csv": b"new"}, outdated=names, is_ours=lambda _: True)
+    assert ((tmp_path / "mine.txt").read_text(), (results / "a.csv").read_text()) == ("mine", "new")
 
 
 def test_an_output_keeps_its_link_and_its_permissions_and_a_pipe_stays_a_pipe(tmp_path):
