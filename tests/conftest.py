@@ -16,6 +16,7 @@ def cache_of_its_own(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         folder = os.environ.get("HYBRID_TEST_CACHE_DIR") or tmp_path_factory.mktemp("cache")
         patch.setenv("HYBRID_CACHE_DIR", str(folder))
+        patch.setenv("HYBRID_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
         yield
 
 

@@ -12,7 +12,7 @@ import hybrid
 from hybrid.cli import batch_commands, file_commands, portfolio_commands
 from hybrid.cli.batch_commands import Scheduler
 from hybrid.cli.file_commands import Base, Latitude, Longitude, Timezone
-from hybrid.cli.terminal import reporting
+from hybrid.cli.terminal import drop_relative_path_entries, reporting
 from hybrid.core.notes import Note
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ def main(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """Calibrate an EnergyPlus model to meter data, and predict operation the building has never seen."""
+    drop_relative_path_entries()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Redirected on Windows, it could not write every name.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

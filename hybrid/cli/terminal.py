@@ -1,14 +1,23 @@
-"""Progress bars, warnings and errors in a terminal."""
+"""What every command needs of its terminal: a safe PATH, progress bars, warnings and errors."""
 
+import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import typer
 
 from hybrid.core.errors import HybridError, HybridWarning, file_errors
 from hybrid.core.progress import Progress
+
+
+def drop_relative_path_entries() -> None:
+    """Libraries run helpers such as `uname` by name, and the working directory may be a study that someone sent."""
+    absolute = [entry for entry in os.get_exec_path() if Path(entry).is_absolute()]
+    os.environ["PATH"] = os.pathsep.join(absolute) or os.defpath
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"  # Without it, Windows looks there first.
 
 
 @contextmanager

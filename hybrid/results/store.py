@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from hybrid import __version__
 from hybrid.core.cache import fingerprint
 from hybrid.core.errors import InputError
-from hybrid.core.writing import write_whole
+from hybrid.core.writing import blaming, write_whole
 from hybrid.results.publishing import publish
 
 FORMAT, OLDEST_FORMAT = 4, 3
@@ -48,6 +48,7 @@ class Store:
     @contextmanager
     def locked(self, new_keys: Callable[[], dict[str, str]] = dict, *, fresh: bool = False) -> Iterator[None]:
         """`new_keys` is as for `open`. With `fresh`, nothing stored is found."""
+        self._check_links()
         self._drafts.mkdir(exist_ok=True)
         try:
             with FileLock(self._drafts / "lock", timeout=0):
@@ -56,6 +57,13 @@ class Store:
                 yield
         except Timeout:
             raise InputError(f"{self.results.parent}: another command is working on this study. Wait for it.") from None
+
+    def _check_links(self) -> None:
+        """A study that someone has sent must not lead a command to change files elsewhere."""
+        if self._drafts.is_symlink():
+            raise InputError(f"{self._drafts}: this is a link, and must be a folder of its own. Remove the link.")
+        if self.results.is_symlink() and not (self.results / MANIFEST).exists() and any(self.results.glob("*")):
+            raise InputError(f"{self.results}: this links to a folder that holds other files. Remove the link.")
 
     def open(self, new_keys: Callable[[], dict[str, str]]) -> None:
         """Read what `results/` holds. `new_keys` maps the keys of an earlier format to the present ones."""
@@ -104,7 +112,8 @@ class Store:
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         start = perf_counter()
-        write(draft)
+        with blaming(draft):
+            write(draft)
         files = {path.relative_to(draft).as_posix(): _hash(path) for path in draft.rglob("*") if path.is_file()}
         entry = Entry(key=key, seconds=perf_counter() - start, files=files, release=__version__)
         _write_manifest(draft, Manifest(stages={stage: entry}))

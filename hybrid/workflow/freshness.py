@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hybrid.building.loading import load
 from hybrid.core.errors import InputError
+from hybrid.engine.trust import study_installation
 from hybrid.results.store import Store
 from hybrid.scenarios.files import read_scenarios
 from hybrid.study.settings import Study, read_study
@@ -30,7 +31,7 @@ class Freshness:
             raise InputError(f"{inside[0]}: an input cannot be in results/, where it would be replaced.")
         self.inputs = Snapshot(study.inputs)
         self.scenarios = read_scenarios(study.folder / "scenarios")
-        energyplus = study.folder / settings.energyplus if settings.energyplus else None
+        energyplus = study_installation(study.folder, settings.energyplus)
         self.model = load(study.path(settings.model), energyplus=energyplus) if settings.model else None
         self.peer_groups = peer_groups(study)
         self._keys = Keys(study, self.model, self.inputs)

@@ -23,6 +23,7 @@ from hybrid.scenarios.files import SETPOINTS
 from hybrid.scenarios.panel import Panel, make_panel
 from hybrid.scenarios.simulated import ScenarioSimulator
 from hybrid.simulation.batch import Batch
+from hybrid.simulation.remote import chosen_scheduler
 from hybrid.study.settings import read_study
 from hybrid.study.site import Site, read_site
 from hybrid.study.tariffs import Accounts
@@ -47,7 +48,7 @@ def working_on(
     with file_errors():
         stored = Freshness(read_study(Path(folder)), quick=quick, verify=verify)
         simulation = stored.study.settings.simulation.model_dump()
-        simulation["scheduler"] = scheduler or simulation["scheduler"]
+        simulation["scheduler"] = chosen_scheduler(scheduler, simulation["scheduler"])
         with (
             stored.locked(fresh=fresh),
             Batch(logs=stored.study.folder / "logs", progress=progress, **simulation) as batch,

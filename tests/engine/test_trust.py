@@ -1,11 +1,15 @@
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
+from typer.testing import CliRunner
 
 import hybrid
 from hybrid import InputError
 from hybrid.building.loading import load
+from hybrid.cli import app
 from hybrid.engine.installation import BUNDLED
 from hybrid.engine.search import find_installations, remember
 from hybrid.engine.trust import runs_code, study_installation
@@ -43,6 +47,20 @@ def test_a_study_cannot_name_a_program_that_came_with_it(home, install, named):
     (study / "link").symlink_to(install(home / "sent/beside"))
     with pytest.raises(InputError, match=r"may not bring its own.*ENERGYPLUS_DIR"):
         study_installation(study, named.format(sent=home / "sent"))
+
+
+def test_a_command_refuses_the_engine_in_a_study_and_takes_the_study_off_path(install, new_study, monkeypatch):
+    install(new_study / "eng")
+    (new_study / "study.toml").write_text('energyplus = "eng"\n' + (new_study / "study.toml").read_text())
+    monkeypatch.setenv("PATH", ".:eng::/usr/bin")
+    result = CliRunner().invoke(app, ["check", str(new_study)])
+    assert (result.exit_code, "may not bring its own" in result.stderr) == (2, True)
+    assert os.environ["PATH"] == "/usr/bin"
+
+
+def test_no_library_is_imported_from_the_working_directory(home):
+    (home / "typer.py").write_text("open('ran', 'w')")
+    assert subprocess.check_output([sys.executable, "-m", "hybrid", "--version"], cwd=home).startswith(b"hybrid")
 
 
 def test_a_link_to_the_users_engine_does_not_bring_in_the_programs_beside_the_link(home, install):

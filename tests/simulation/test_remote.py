@@ -3,6 +3,8 @@
 import json
 import os
 import pickle
+import select
+import socket
 import subprocess
 import sys
 import time
@@ -12,6 +14,7 @@ from types import SimpleNamespace
 
 import pytest
 
+import hybrid
 from hybrid import HybridWarning, InputError, SimulationError
 from hybrid.engine.installation import BUNDLED
 from hybrid.simulation import cluster as clusters
@@ -29,6 +32,16 @@ def test_a_studys_scheduler_is_used_only_if_the_user_has_listed_it(monkeypatch):
     with warnings.catch_warnings(action="error"):
         assert chosen_scheduler(None, "tcp://127.0.0.1:2") == "tcp://127.0.0.1:2"
         assert chosen_scheduler("tcp://127.0.0.1:3", "tcp://127.0.0.1:22") == "tcp://127.0.0.1:3"
+
+
+@pytest.mark.engine
+def test_a_study_does_not_contact_the_scheduler_that_it_names(new_study):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        with (new_study / "study.toml").open("a") as study:
+            study.write(f'[simulation]\nscheduler = "tcp://127.0.0.1:{server.getsockname()[1]}"\n')
+        with pytest.warns(HybridWarning, match="not listed as trusted"):
+            hybrid.check(new_study)
+        assert not select.select([server], [], [], 0)[0]
 
 
 def test_no_path_of_this_computer_travels_to_a_worker():
