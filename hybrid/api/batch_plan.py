@@ -1,7 +1,8 @@
 """The runs of a plain batch: every model with every weather file at every point of a sweep."""
 
 import datetime as dt
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
 from os import PathLike
@@ -13,7 +14,7 @@ from eppy.modeleditor import IDF
 from hybrid.api.batch_rows import PEAK, Rows
 from hybrid.building import outputs
 from hybrid.building.climate import size_for
-from hybrid.building.loading import load_any
+from hybrid.building.loading import gather_files, load_any
 from hybrid.building.model import Model, parse
 from hybrid.building.period import hours_of_run, set_plain_periods
 from hybrid.building.sweep import Sweep, apply, check_count, sweep_points
@@ -64,7 +65,7 @@ class Plan:
             for path, values in sweep.items():
                 for value in values:
                     apply(trial, {path: value})
-            self.inputs += [_file_of(source)]
+            self.inputs += [_file_of(source), *trial.sources, *_swept_files(trial, _file_of(source), sweep)]
 
     def run(self, batch: Batch, rows: Rows) -> None:
         """Add each run to `rows`. A run that failed has one row, with the cause in `error`."""
@@ -89,11 +90,12 @@ class Plan:
         number, weather, point = self.runs[position]
         model, text, self._years[position] = self._prepared(number, weather)
         if point:
-            variant = parse(text, model.engine)
-            apply(variant, point)
-            # The sweep may have moved a run period.
-            self._years[position] = set_plain_periods(variant, self._epws[weather], None, None, own=True)
-            text = variant.text()
+            model = parse(text, model.engine, model.files)
+            apply(model, point)
+            # The sweep may have named another file, or moved a run period.
+            gather_files(model, _file_of(self._models[number]))
+            self._years[position] = set_plain_periods(model, self._epws[weather], None, None, own=True)
+            text = model.text()
         name = f"run {position + 1} {Path(self._name(number)).stem}"
         return Job(name, text, self._texts[weather], None, model.files, model.engine)
 
@@ -122,6 +124,15 @@ def _summed(energy: pd.DataFrame, *, by_month: bool) -> pd.DataFrame:
 
 def _file_of(source: Location | IDF) -> Path:
     return locate(str(source if isinstance(source, str | PathLike) else source.idfname), Path())
+
+
+def _swept_files(model: Model, path: Path, sweep: Sweep) -> Iterator[Path]:
+    """The files that the model refers to at any value of a sweep of file names."""
+    for field, values in sweep.items():
+        for value in values if re.search(r"(?i)file.?name\s*$", field) else ():
+            apply(variant := model.copy(), {field: value})
+            gather_files(variant, path)
+            yield from variant.sources
 
 
 def _month_and_day(text: str | None) -> tuple[int, int] | None:

@@ -2,23 +2,23 @@
 
 import warnings
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
+from hybrid.api.study_output import check_study_output
 from hybrid.augmentation.stage import Augmentation
 from hybrid.calibration.check import Check
 from hybrid.calibration.stage import Calibration
-from hybrid.core.errors import HybridWarning, InputError, check_not_input
+from hybrid.core.errors import HybridWarning, InputError
 from hybrid.core.notes import Note
 from hybrid.core.progress import Progress, silent
+from hybrid.core.writing import open_output
 from hybrid.inputs.meters.readings import write_hourly
 from hybrid.inputs.references import Location
 from hybrid.results.outcome import Outcome
 from hybrid.scenarios.answers import Answer
 from hybrid.scenarios.files import Scenario, read_drivers, read_scenario
-from hybrid.study.settings import FILE_NAME
 from hybrid.surrogate.stage import Training
 from hybrid.workflow.stages import working_on
 
@@ -89,9 +89,7 @@ def predict(
     if scenario is not None and drivers is not None:
         raise InputError("Give a scenario or drivers, not both.")
     with working_on(study, progress, scheduler=scheduler) as work:
-        if csv is not None:
-            named = [Path(each) for each in (scenario, drivers) if isinstance(each, str | PathLike)]
-            check_not_input(Path(csv), [*work.study.inputs, work.study.folder / FILE_NAME, *named])
+        check_study_output(csv, work, drivers, scenario=scenario)
         notes, answered = list[Note](), None
         if drivers is not None:
             values, notes = read_drivers(drivers, work.study.settings.timezone, work.calibration.readings.index)
@@ -101,14 +99,13 @@ def predict(
             hourly = work.forecaster.usual
         else:
             stated = scenario if isinstance(scenario, Scenario) else read_scenario(Path(scenario))
-            if csv is not None:
-                check_not_input(Path(csv), stated.files)
             (answered,) = work.forecaster.answers([stated])
             hourly, notes = answered.hourly, answered.notes
         if interval:
             hourly = hourly.join(work.forecaster.hourly_interval(hourly, answered))
         if csv is not None:
-            write_hourly(hourly, Path(csv))
+            with open_output(Path(csv)) as file:
+                write_hourly(hourly, file)
     for note in notes:
         warnings.warn(note.text, HybridWarning, stacklevel=2)
     return hourly

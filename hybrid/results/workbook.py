@@ -1,16 +1,19 @@
 """The report's tables as one workbook."""
 
+import io
 from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
 
+from hybrid.core.writing import write_whole
 from hybrid.results.outcome import Outcome
 
 
 def write_workbook(outcome: Outcome, path: Path) -> None:
-    options = {"strings_to_formulas": False, "strings_to_urls": False}
-    with pd.ExcelWriter(path, engine="xlsxwriter", engine_kwargs={"options": options}) as writer:
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+    content = io.BytesIO()  # XlsxWriter would report a full disk with an error of its own.
+    with pd.ExcelWriter(content, engine="xlsxwriter", engine_kwargs={"options": options}) as writer:
         figures, bold = writer.book.add_format({"num_format": "#,##0.00"}), writer.book.add_format({"bold": True})
         for name, table in _tables(outcome).items():
             if len(table):
@@ -22,6 +25,7 @@ def write_workbook(outcome: Outcome, path: Path) -> None:
                         100, max(12, len(heading), column.astype(str).str.len().max() if column.dtype != float else 0)
                     )
                     sheet.set_column(number, number, width + 2, figures if column.dtype == float else None)
+    write_whole(path, content.getvalue())
 
 
 def _tables(outcome: Outcome) -> dict[str, pd.DataFrame]:

@@ -1,6 +1,7 @@
 """No output replaces an input or a stored result, and a full disk leaves what was there."""
 
 import os
+import shutil
 from contextlib import contextmanager
 
 import pandas as pd
@@ -14,6 +15,7 @@ from hybrid.core.errors import file_errors
 from hybrid.core.writing import open_output
 from hybrid.results import portfolio_folder
 from hybrid.results.publishing import publish
+from hybrid.results.workbook import write_workbook
 
 resource = pytest.importorskip("resource")
 
@@ -108,3 +110,37 @@ def test_a_command_may_replace_its_own_earlier_output_also_among_results(meter, 
     (tmp_path / "tidy.csv").write_text("earlier")
     hybrid.meters(meter, timezone="UTC", csv="tidy.csv")
     assert len(pd.read_csv("tidy.csv")) == 500
+
+
+def test_a_batch_does_not_replace_a_file_that_its_model_refers_to(example_model, meter, tmp_path):
+    shutil.copy(meter, "same content.csv")
+    extra = "Schedule:File,A,,meter.csv,2,1;Schedule:File,B,,C:\\elsewhere\\same content.csv,2,1;"
+    (tmp_path / "m.idf").write_text(example_model.read_text() + extra)
+    result = CliRunner().invoke(app, ["simulate", "m.idf", "--weather", "tmy3:Chicago", "--csv", "same content.csv"])
+    assert (result.exit_code, "one of the inputs" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("name", [".hybrid", "results"])
+def test_a_link_in_a_study_does_not_lead_a_command_into_another_folder(new_study, tmp_path, name):
+    (tmp_path / "mine/calibrate").mkdir(parents=True)
+    (new_study / name).symlink_to(tmp_path / "mine")
+    with pytest.raises(InputError, match="Remove the link"):
+        hybrid.calibrate(new_study)
+
+
+@pytest.mark.engine
+def test_a_workbook_on_a_full_disk_is_a_plain_error(outcome, tmp_path):
+    with room_for(2000), pytest.raises(InputError, match=r"tables\.xlsx: File too large"), file_errors():
+        write_workbook(outcome, tmp_path / "tables.xlsx")
+    assert not files_in(tmp_path)
+
+
+@pytest.mark.engine
+def test_a_prediction_replaces_nothing_that_the_study_reads_or_has_stored(finished_study):
+    shutil.copy(finished_study / "results/calibrated.csv", finished_study / "drivers.csv")
+    (finished_study / "scenarios/driven.toml").write_text('name = "Driven"\ndrivers = "../drivers.csv"')
+    for name in ("drivers.csv", "scenarios/full_use.toml", "results/usual.csv", "results/stages/manifest.json"):
+        before = (finished_study / name).read_bytes()
+        with pytest.raises(InputError, match="would be overwritten"):
+            hybrid.predict(finished_study, csv=finished_study / name)
+        assert (finished_study / name).read_bytes() == before
