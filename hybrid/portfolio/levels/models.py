@@ -2,12 +2,18 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import permutations
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.inspection import permutation_importance
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.neural_network import MLPRegressor
+from sklearn.svm import SVR
 
 Predict = Callable[[np.ndarray], np.ndarray]
 GRIDS: dict[str, list[dict[str, Any]]] = {
@@ -18,55 +24,61 @@ GRIDS: dict[str, list[dict[str, Any]]] = {
     "svr": [{"kernel": "linear", "C": 10, "epsilon": epsilon} for epsilon in (0.1, 0.3)]
     + [{"kernel": "rbf", "C": c, "gamma": gamma, "epsilon": 0.1} for c in (10, 100) for gamma in (0.01, 0.1, 1)],
 }
-FOLDS, ORDERS, BACKGROUND = 3, 24, 30
+FOLDS, ORDERS, BACKGROUND, SHUFFLES = 3, 24, 30, 20
 
 
-@dataclass(frozen=True)
-class Fitted:
-    predict: Predict
-    settings: dict[str, Any]
-    slopes: np.ndarray | None = None
-    """Of the linear model, per unit of each input, after the constant."""
+class TrajectoryModel(RegressorMixin, BaseEstimator):
+    """One of the kinds in `GRIDS`, fitted to standardised values. It never predicts less than zero."""
+
+    def __init__(self, kind: str, settings: dict[str, Any], seed: int) -> None:
+        self.kind, self.settings, self.seed = kind, settings, seed
+
+    def fit(self, inputs: np.ndarray, target: np.ndarray) -> Self:
+        self.centre_, spread = inputs.mean(axis=0), inputs.std(axis=0)
+        self.spread_ = np.where(spread > 1e-9 * (1 + np.abs(self.centre_)), spread, np.inf)
+        self.level_, self.size_ = target.mean(), target.std() or 1
+        scaled = (inputs - self.centre_) / self.spread_
+        if self.kind == "linear":
+            # The pseudo-inverse shares an effect evenly among inputs that the trajectories cannot tell apart.
+            self.slopes_ = np.linalg.pinv(scaled, 1e-6) @ (target - self.level_) / self.spread_
+            self.constant_ = self.level_ - self.centre_ @ self.slopes_
+            return self
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            self.learner_ = self._learner().fit(scaled, (target - self.level_) / self.size_)
+        return self
+
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        if self.kind == "linear":
+            return (self.constant_ + inputs @ self.slopes_).clip(0)
+        return (self.level_ + self.size_ * self.learner_.predict((inputs - self.centre_) / self.spread_)).clip(0)
+
+    def _learner(self) -> BaseEstimator:
+        if self.kind == "network":
+            return MLPRegressor(activation="tanh", solver="lbfgs", max_iter=60, random_state=self.seed, **self.settings)
+        if self.kind == "forest":
+            return RandomForestRegressor(30, random_state=self.seed, **self.settings)
+        return SVR(**self.settings)
 
 
-def fit(kind: str, inputs: np.ndarray, target: np.ndarray, settings: dict[str, Any], seed: int) -> Fitted:
-    centre, spread, level, size = inputs.mean(axis=0), inputs.std(axis=0), target.mean(), target.std() or 1
-    spread = np.where(spread > 1e-9 * (1 + np.abs(centre)), spread, np.inf)
-    scaled = (inputs - centre) / spread
-    if kind == "linear":
-        # The pseudo-inverse shares an effect evenly among inputs that the trajectories cannot tell apart.
-        slopes = np.linalg.pinv(scaled, 1e-6) @ (target - level) / spread
-        constant = level - centre @ slopes
-        return Fitted(lambda rows: (constant + rows @ slopes).clip(0), settings, np.append(constant, slopes))
-    from sklearn.ensemble import RandomForestRegressor
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.neural_network import MLPRegressor
-    from sklearn.svm import SVR
-
-    if kind == "network":
-        model = MLPRegressor(activation="tanh", solver="lbfgs", max_iter=60, random_state=seed, **settings)
-    else:
-        model = RandomForestRegressor(30, random_state=seed, **settings) if kind == "forest" else SVR(**settings)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        model.fit(scaled, (target - level) / size)
-    return Fitted(lambda rows: (level + size * model.predict((rows - centre) / spread)).clip(0), settings)
+def _negative_squared_error(model: TrajectoryModel, inputs: np.ndarray, target: np.ndarray) -> float:
+    """A sum rather than a mean, so that every month counts alike in folds of unequal size."""
+    return -float(((model.predict(inputs) - target) ** 2).sum())
 
 
 def tune(kind: str, inputs: np.ndarray, target: np.ndarray, months: np.ndarray, seed: int) -> dict[str, Any]:
     """The settings that best predict calendar months which were left out."""
-    folds = np.unique(months, return_inverse=True)[1] % FOLDS
-
-    def error(settings: dict[str, Any]) -> float:
-        total = 0.0
-        for fold in np.unique(folds):
-            out = folds == fold
-            total += (
-                (fit(kind, inputs[~out], target[~out], settings, seed).predict(inputs[out]) - target[out]) ** 2
-            ).sum()
-        return total
-
-    return min(GRIDS[kind], key=error) if len(GRIDS[kind]) > 1 else GRIDS[kind][0]
+    if len(GRIDS[kind]) == 1:
+        return GRIDS[kind][0]
+    search = GridSearchCV(
+        TrajectoryModel(kind, {}, seed),
+        {"settings": GRIDS[kind]},
+        scoring=_negative_squared_error,
+        cv=PredefinedSplit(np.unique(months, return_inverse=True)[1] % FOLDS),
+        refit=False,
+        error_score="raise",
+    )
+    return search.fit(inputs, target).best_params_["settings"]
 
 
 def shapley_values(predict: Predict, inputs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -84,19 +96,15 @@ def shapley_values(predict: Predict, inputs: np.ndarray, rng: np.random.Generato
     return values / len(orders)
 
 
-def importance(model: Fitted, inputs: pd.DataFrame, target: np.ndarray, seed: int) -> pd.DataFrame:
+def importance(model: TrajectoryModel, inputs: pd.DataFrame, target: np.ndarray, seed: int) -> pd.DataFrame:
     """By input: the rise in RMSE under `permutation`, the mean absolute `shap` value, and the `standardised` slope."""
-    rng, values, repeats = np.random.default_rng(seed), inputs.to_numpy(), 20
-
-    def rmse(column: int | None) -> float:
-        rows = np.tile(values, (repeats, 1, 1))
-        if column is not None:
-            rows[:, :, column] = rng.permuted(rows[:, :, column], axis=1)
-        return float(np.sqrt(((model.predict(np.vstack(list(rows))) - np.tile(target, repeats)) ** 2).mean()))
-
+    values = inputs.to_numpy()
+    shuffled = permutation_importance(
+        model, values, target, scoring="neg_root_mean_squared_error", n_repeats=SHUFFLES, random_state=seed
+    )
     found = {
-        "permutation": np.array([rmse(column) for column in range(values.shape[1])]) - rmse(None),
-        "shap": np.abs(shapley_values(model.predict, values, rng)).mean(axis=0),
-        "standardised": np.nan if model.slopes is None else model.slopes[1:] * values.std(axis=0) / (target.std() or 1),
+        "permutation": shuffled.importances_mean,
+        "shap": np.abs(shapley_values(model.predict, values, np.random.default_rng(seed))).mean(axis=0),
+        "standardised": model.slopes_ * values.std(axis=0) / model.size_ if model.kind == "linear" else np.nan,
     }
     return pd.DataFrame(found, inputs.columns.rename("input"))

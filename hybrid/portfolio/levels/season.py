@@ -21,7 +21,7 @@ class Season:
     members: pd.DataFrame
     trajectories: pd.DataFrame
     """With each model's prediction under its name."""
-    models: dict[str, dict[str, models.Fitted]]
+    models: dict[str, dict[str, models.TrajectoryModel]]
     """By kind and level."""
     errors: pd.DataFrame
     """By model and level: `r2`, `rmse`, `cv_rmse`, the same `held_out_`, and the tuned `settings`."""
@@ -72,12 +72,12 @@ def fit_season(
         truth = trajectories(later, [*traits, *weather]) if set(later["level"]) >= set(LEVELS) else None
 
     table, errors, importance = whole.table.copy(), {}, {}
-    fitted: dict[str, dict[str, models.Fitted]] = {kind: {} for kind in kinds}
+    fitted: dict[str, dict[str, models.TrajectoryModel]] = {kind: {} for kind in kinds}
     for kind in kinds:
         for level in LEVELS:
             settings = models.tune(kind, *(earlier or whole).of(level), seed)
             values, target, _ = whole.of(level)
-            fitted[kind][level] = model = models.fit(kind, values, target, settings, seed)
+            fitted[kind][level] = model = models.TrajectoryModel(kind, settings, seed).fit(values, target)
             table.loc[table["level"] == level, kind] = predicted = model.predict(values)
             tuned = ", ".join(f"{name}={value}" for name, value in settings.items())
             errors[kind, level] = _errors(target, predicted) | {"settings": tuned}
@@ -86,7 +86,7 @@ def fit_season(
             )
             if earlier and truth is not None:
                 asked, true, _ = earlier.of(level, truth)
-                before = models.fit(kind, *earlier.of(level)[:2], settings, seed)
+                before = models.TrajectoryModel(kind, settings, seed).fit(*earlier.of(level)[:2])
                 errors[kind, level] |= _errors(true, before.predict(asked), "held_out_")
     if earlier and truth is not None:
         by = ["group", "level", "month"]
@@ -94,7 +94,7 @@ def fit_season(
         errors |= {
             (LAST_YEAR, level): _errors(own[VALUE], own["before"], "held_out_") for level, own in pairs.groupby("level")
         }
-    slopes = {level: np.asarray(model.slopes).tolist() for level, model in fitted["linear"].items()}
+    slopes = {level: [model.constant_, *model.slopes_] for level, model in fitted["linear"].items()}
     columns = [f"{prefix}{name}" for prefix in ("", "held_out_") for name in ("r2", "rmse", "cv_rmse")]
     return Season(
         rule=SeasonRule(months=months, inputs=whole.inputs, coefficients=slopes),
