@@ -87,6 +87,15 @@ def stock(
     return _call("stock", StockSettings, "buildings", source, settings, analyse, lambda _: {}, out, progress)
 
 
+def _refuse_stale(path: Path) -> None:
+    """`path` is a study or its results. Results that were copied away from their study have no inputs to go by."""
+    from hybrid.workflow.freshness import check_up_to_date
+
+    study = path.resolve().parent if (path / "usual.csv").exists() and path.resolve().name == "results" else path
+    if (study / "study.toml").exists():
+        check_up_to_date(study)
+
+
 def _call(
     command: str,
     kind: type[S],
@@ -102,6 +111,8 @@ def _call(
         settings, inputs = settings_for(command, kind, key, source, options)
         if out is not None:
             folder.earlier_files(Path(out), command)  # Refuse before the work, not after it.
+        for study in settings.studies:
+            _refuse_stale(study.folder)
         result = analyse(settings, read_studies(settings), progress)
         if out is not None:
             from hybrid.report.portfolio import render

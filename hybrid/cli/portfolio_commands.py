@@ -127,7 +127,7 @@ def levels(
     area_unit: AreaUnit = None,
     month: Annotated[str | None, typer.Option(help="The column of months, or of each bill's last day.")] = None,
     electricity: Annotated[str | None, typer.Option(help="Its column, or its label in a column of fuels.")] = None,
-    gas: Annotated[str | None, typer.Option(help="The same, for the heating fuel.")] = None,
+    gas: Annotated[str | None, typer.Option(help="The same, for gas or the only heating fuel.")] = None,
     envelope: Annotated[str | None, typer.Option(help="The column of U-values or years built.")] = None,
     traits: Traits = None,
     weather: Weather = None,

@@ -7,14 +7,17 @@ import numpy as np
 import pandas as pd
 
 from hybrid.core.errors import InputError, some
+from hybrid.core.fuels import FUELS
 from hybrid.core.notes import Note
 from hybrid.inputs.tables.table import plain_name
-from hybrid.portfolio.inputs.buildings import AREA, EUI, SIMULATED, Buildings
+from hybrid.portfolio.inputs.buildings import AREA, EUI, NOT_RANKED, SIMULATED, WEIGHT, Buildings
 from hybrid.portfolio.inputs.columns import ANSWERS, spelt_as
-from hybrid.portfolio.inputs.settings import Traits
-from hybrid.portfolio.inputs.studies import StudyResults
+from hybrid.portfolio.inputs.settings import PartYear, Traits
+from hybrid.portfolio.inputs.studies import USUAL, StudyResults
 
 HOURS_PER_YEAR = 8760
+LEAST_DAYS = 350
+"""A study of fewer days lacks so much of a season that it does not give a year's energy."""
 
 
 def _floor_area_m2(study: StudyResults) -> float:
@@ -25,29 +28,47 @@ def _floor_area_m2(study: StudyResults) -> float:
 
 
 def with_studies(
-    buildings: Buildings, studies: Sequence[StudyResults], *, counts: bool = False, fuels: Sequence[str] = ()
+    buildings: Buildings, studies: Sequence[StudyResults], *, counts: bool = False, part_year: PartYear = "unranked"
 ) -> Buildings:
-    """Add a simulated row for each study and each of its scenarios. With `fuels`, they get a year's intensity."""
+    """Add a simulated row for each study and each of its scenarios. Where the buildings have `EUI`, so do they."""
     for study in studies:
-        cases, area = study.cases(), _floor_area_m2(study)
-        index = pd.Index(list(cases), name="building")
+        area = _floor_area_m2(study)
+        index = pd.Index([study.label(case) for case in (USUAL, *study.scenarios)], name="building").unique()
         if len(taken := index.intersection(buildings.facts.index)):
             raise InputError(f'{buildings.path}: "{taken[0]}" is both a row and a study. Rename one.')
         facts, traits, notes = _described(study, buildings)
-        rows = pd.DataFrame(facts | {"source": SIMULATED, "counts": counts, AREA: area}, index)
-        notes += study.extrapolations()
-        if fuels:
-            names = [f"{fuel}_kwh" for fuel in fuels]
-            rows[EUI] = [hourly[names].mean().sum() * HOURS_PER_YEAR / area for hourly in cases.values()]
-            if (days := len(study.usual) // 24) < 360:
-                text = f"its year is extrapolated from {days} days and misses the other seasons, so its rank is rough."
-                notes.append(Note("year_extrapolated", text).about(study.name))
+        rows = pd.DataFrame({WEIGHT: 1.0} | facts | {"source": SIMULATED, "counts": counts, AREA: area}, index)
+        if EUI in buildings.facts:
+            rows, doubts = _with_intensity(rows, study, buildings.fuels, part_year)
+        else:
+            doubts = study.extrapolations()
         buildings = replace(
             buildings,
             facts=_stacked(buildings.facts, rows),
             traits=_stacked(buildings.traits, pd.DataFrame(traits, index)),
-        ).noting(*notes)
+        ).noting(*notes, *doubts)
     return buildings
+
+
+def _with_intensity(
+    rows: pd.DataFrame, study: StudyResults, fuels: Sequence[str], part_year: PartYear
+) -> tuple[pd.DataFrame, list[Note]]:
+    """A study's rows with a year's site energy per area: the sum of `fuels`, whatever the site generates."""
+    days = len(study.usual) // 24
+    if days < LEAST_DAYS and part_year == "unranked":
+        text = (
+            f"it is not ranked, because its {days} days lack the other seasons and do not give a year's energy. "
+            'Study a whole year or, if its use hardly follows the seasons, set part_year to "scaled".'
+        )
+        unranked = rows.assign(counts=False, **{EUI: np.nan, NOT_RANKED: f"it covers {days} days, not a year"})
+        return unranked, [Note("part_year", text).about(study.name)]
+    columns = [column for column, fuel in FUELS.items() if fuel.name in fuels]
+    yearly_kwh = [hourly[columns].mean().sum() * HOURS_PER_YEAR for hourly in study.cases().values()]
+    notes = study.extrapolations()
+    if days < LEAST_DAYS:
+        text = f"its year is extrapolated from {days} days and misses the other seasons, so its rank is rough."
+        notes.append(Note("year_extrapolated", text).about(study.name))
+    return rows.assign(**{EUI: yearly_kwh / rows[AREA]}), notes
 
 
 def _stacked(table: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from hybrid.report.figures import BLUE, GREEN, GREY, INK, ORANGE, Figure, figure
@@ -46,11 +45,12 @@ def importance(result: Levels, season: str) -> Figure:
     return ranked(shap, "Mean |SHAP|, kWh/m² a month", LEVELS.values())
 
 
-def peer_lines(result: Peers) -> Figure:
-    """Each group's quartiles, with whiskers to 5 and 95%, and the buildings that stand beside the groups."""
+def peer_lines(result: Peers, *, by_use: bool = False) -> Figure:
+    """Each group's or use type's quartiles, with whiskers to 5 and 95%, and the buildings that stand beside them."""
+    samples = result.model.use_types if by_use else result.model.groups
     traces = []
-    for number, (name, group) in enumerate(result.model.groups.items()):
-        ends = numbers(per_area(np.quantile(group.eui_kwh_m2, [0.05, 0.25, 0.5, 0.75, 0.95]), result.unit))
+    for number, (name, sample) in enumerate(samples.items()):
+        ends = numbers(per_area(sample.quantiles([0.05, 0.25, 0.5, 0.75, 0.95]), result.unit))
         box = {key: [end] for key, end in zip(("lowerfence", "q1", "median", "q3", "upperfence"), ends, strict=True)}
         traces.append(
             box
@@ -62,11 +62,11 @@ def peer_lines(result: Peers) -> Figure:
                 "showlegend": False,
             }
         )
-    others = result.buildings[~result.buildings["counts"]].dropna(subset="eui_kwh_m2")
+    others = result.buildings[~result.buildings["counts"] & result.buildings["ranked_among"].isin(list(samples))]
     for source, own in others.groupby("source"):
         shade = "#fff" if source == "simulated" else INK
         traces.append(
-            points(source.title(), own["group"], per_area(own["eui_kwh_m2"], result.unit), shade, marked=True)
+            points(source.title(), own["ranked_among"], per_area(own["eui_kwh_m2"], result.unit), shade, marked=True)
         )
     made = figure(traces, f"{unit_text(result.unit)} a year", {"type": "category"}, 300)
     made["layout"] |= {"hovermode": "closest", "showlegend": True}

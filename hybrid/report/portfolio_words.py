@@ -8,6 +8,7 @@ import pandas as pd
 
 from hybrid.inputs.tables.spellings import MONTHS
 from hybrid.portfolio.inputs.quantities import intensity_kwh_m2
+from hybrid.portfolio.peers.groups import ALL_BUILDINGS, BY_PEERS, BY_USE
 from hybrid.report.words import listed, number
 
 if TYPE_CHECKING:
@@ -116,7 +117,15 @@ def _levels(result: Levels) -> list[str]:
 
 def rank(name: str, row: pd.Series, unit: str) -> str:
     use = f"{figure(per_area(row['eui_kwh_m2'], unit))} {unit_text(unit)} a year"
-    among = f"its peers in {row['group']}" if "group" in row else "comparable buildings"
+    among = "comparable buildings"
+    if "group" in row and row["ranked_among"] != ALL_BUILDINGS:
+        among = (
+            f"its peers in {row['group']}"
+            if row["ranked_among"] == row["group"]
+            else f"the buildings of its use, {row['ranked_among']}"
+        )
+    elif "group" in row:
+        among = "the buildings, of any kind"
     share = {0: "less than all", 100: "more than all"}.get(
         row["percentile"], f"more than {figure(row['percentile'])}% of"
     )
@@ -125,25 +134,35 @@ def rank(name: str, row: pd.Series, unit: str) -> str:
 
 def _peers(result: Peers) -> list[str]:
     table = result.buildings.dropna(subset="eui_kwh_m2")
-    own, groups = table[table["counts"]] if result.fit else table, counted(len(result.groups), "peer group")
-    lines = [f"{counted(len(result.buildings), 'building')} placed in {groups} saved earlier."]
+    own, groups = table[table["counts"]], counted(len(result.groups), "peer group")
+    by_use = result.model.ranked_by == BY_USE
+    ranked = ", and are ranked by use type" if by_use else ""
     if result.fit:
-        lines = [f"The {counted(len(own), 'building')} fall into {groups}."]
-        if total := (own["eui_kwh_m2"] * own["floor_area_m2"]).sum():
-            saving = own["saving_kwh"].sum()
-            lines.append(
-                f"If those above their group's median came down to it, they would save {figure(saving / 1000)} MWh a "
-                f"year: {figure(100 * saving / total)}% of the portfolio's energy."
-            )
+        lines = [f"The {counted(len(own), 'building')} fall into {groups}{ranked}."]
+    else:
+        placed = f"{counted(len(result.buildings), 'building')} placed in {groups} saved earlier"
+        lines = [f"{placed}{', and ranked by use type' if by_use else ''}."]
+    if total := (own["weight"] * own["eui_kwh_m2"] * own["floor_area_m2"]).sum():
+        saving = (own["weight"] * own["saving_kwh"]).sum()
+        whose = "the portfolio's energy" if (own["weight"] == 1).all() else "the energy of all that they stand for"
+        lines.append(
+            f"If those above their {'use type' if by_use else 'group'}'s median came down to it, they would save "
+            f"{figure(saving / 1000)} MWh a year: {figure(100 * saving / total)}% of {whose}."
+        )
     if result.comparison is not None:
         loss = result.comparison["pinball_kwh_m2"]
-        rival = "use type" if "use type" in loss else "one group"
-        others_lines = "by use type" if rival == "use type" else "for all together"
-        gain = 100 * (1 - loss["peer groups"] / loss[rival]) if loss[rival] else 0
+        rival = BY_USE if BY_USE in loss else "one group"
+        others_lines = "by use type" if rival == BY_USE else "for all together"
+        gain = 100 * (1 - loss[BY_PEERS] / loss[rival]) if loss[rival] else 0
         fits = "about as well as" if abs(gain) < 2 else f"{figure(abs(gain))}% {'better' if gain > 0 else 'worse'} than"
-        lines.append(f"On held-out buildings, their lines fit {fits} lines {others_lines}.")
+        lines.append(f"On held-out buildings, the peer groups' lines fit {fits} lines {others_lines}.")
     others = table[~table["counts"]].head(MOST_LISTED)
-    return lines + [rank(name, row, result.unit) for name, row in others.iterrows()]
+    return lines + [rank(name, row, result.unit) for name, row in others.iterrows()] + _not_ranked(result.buildings)
+
+
+def _not_ranked(buildings: pd.DataFrame) -> list[str]:
+    count = buildings["not_ranked"].count()
+    return [f"{counted(count, 'building')} {'is' if count == 1 else 'are'} not ranked."] if count else []
 
 
 def _stock(result: Stock) -> list[str]:
@@ -159,7 +178,8 @@ def _stock(result: Stock) -> list[str]:
             f"{figure(each, 1, signed=True)}% on the {name} pathway" for name, each in change.iloc[:, -1].items()
         )
         lines.insert(0, f"By {change.columns[-1]}, the climate alone changes the stock's energy use by {under}.")
-    return lines + [rank(name, row, result.unit) for name, row in beside(result).head(MOST_LISTED).iterrows()]
+    lines += [rank(name, row, result.unit) for name, row in beside(result).head(MOST_LISTED).iterrows()]
+    return lines + _not_ranked(result.buildings)
 
 
 def beside(result: Stock) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from hybrid.api.portfolio import levels
-from hybrid.core.errors import InputError
+from hybrid.core.errors import InputError, SettingError
 from hybrid.portfolio import examples
 from hybrid.portfolio.levels import models
 from hybrid.portfolio.levels.monthly import read_monthly
@@ -110,7 +110,7 @@ def test_weather_and_envelope_are_optional_and_seasons_follow_the_weather():
 def test_a_catch_up_bill_is_no_level():
     usage = USAGE.set_index(["id", "month"])
     winter = [("Nursery 1", f"2022-{month:02}") for month in (1, 2, 3, 11, 12)]
-    usage.loc[winter, "gas_kwh"] = [0, 0, usage.loc[winter, "gas_kwh"].sum(), 0, 0]
+    usage.loc[winter, "gas_kwh"] = [1, 1, usage.loc[winter, "gas_kwh"].sum(), 1, 1]
     assert rate(usage).seasons["heating"].silhouettes()["building_years"].min() > 5
 
 
@@ -139,7 +139,7 @@ def test_bad_tables_are_refused(usage, settings, cause):
 def test_each_model_learns_and_credits_the_input_that_matters(kind):
     inputs = np.random.default_rng(0).random((40, 2))
     target = 5 + 10 * inputs[:, 0]
-    model = models.fit(kind, inputs, target, models.tune(kind, inputs, target, np.arange(40) % 2, 0), 0)
+    model = models.TrajectoryModel(kind, models.tune(kind, inputs, target, np.arange(40) % 2, 0), 0).fit(inputs, target)
     found = models.importance(model, pd.DataFrame(inputs, columns=["real", "noise"]), target, 0)[
         ["permutation", "shap"]
     ]
@@ -162,6 +162,21 @@ def test_amounts_in_another_unit_than_their_heading_are_refused(factor):
 
 
 def test_rows_of_a_fuel_that_is_not_rated_are_reported():
-    rows = USAGE.rename(columns={"electricity_kwh": "Electricity", "gas_kwh": "Oil"})
+    rows = USAGE.rename(columns={"electricity_kwh": "Electricity", "gas_kwh": "Water"})
     rows = rows.melt(["id", "month", "temperature_c"], var_name="fuel", value_name="usage_kwh")
     assert {note.name: note.text for note in rate(rows).notes}["other_fuels"].startswith(f"{len(USAGE):,} rows")
+
+
+def test_a_day_s_amounts_and_a_month_s_are_not_taken_for_each_other():
+    def read(usage, **settings):
+        return read_monthly(LevelSettings(usage=usage, buildings=BUILDINGS, **settings), None)[0]
+
+    totals = USAGE[:48]
+    days = pd.PeriodIndex(totals["month"], freq="M").days_in_month
+    daily = totals.assign(electricity_kwh=totals["electricity_kwh"] / days, gas_kwh=totals["gas_kwh"] / days)
+    with pytest.raises(SettingError, match=r"read as totals.*set per_day"):
+        read(daily)
+    with pytest.raises(SettingError, match=r"read as a day's.*set per_day"):
+        read(totals.rename(columns={"gas_kwh": "Daily gas kWh"}))
+    pd.testing.assert_frame_equal(read(daily, per_day=True), read(totals))
+    pd.testing.assert_frame_equal(read(totals.rename(columns={"gas_kwh": "Monthly gas kWh"})), read(totals))

@@ -9,7 +9,6 @@ from hybrid.api.portfolio import peers
 from hybrid.core.errors import InputError
 from hybrid.portfolio import examples
 from hybrid.portfolio.peers.factors import find_factors
-from hybrid.portfolio.statistics import percentile, pinball
 
 TABLE = examples.peers()["buildings"]
 FORMAT_1 = {
@@ -58,7 +57,7 @@ def test_format_1_groups_give_the_rank_and_the_saving(tmp_path):
     placed = peers(table, saved=path).buildings[["group", "percentile", "band", "saving_kwh", "unlike_group"]]
     assert placed[:2].to_numpy().tolist() == [["G1", 75, "high", 500, False], ["G2", 0, "low", 0, True]]
     assert placed.loc["C"].isna().tolist() == [False, True, True, True, False]
-    for change, cause in (({"format": 2}, "format 2"), ({"weights": [[1, 2]]}, "damaged")):
+    for change, cause in (({"format": 3}, "format 3"), ({"weights": [[1, 2]]}, "damaged")):
         path.write_text(json.dumps(FORMAT_1 | change))
         with pytest.raises(InputError, match=cause):
             peers(table, saved=path)
@@ -71,10 +70,32 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_groups(tmp_path):
     pd.testing.assert_frame_equal(peers(path).buildings, peers(table).buildings)
 
 
-def test_the_report_says_when_use_types_fit_better():
+def test_buildings_are_ranked_by_use_type_where_that_does_better_on_held_out_ones(tmp_path):
     table = TABLE[:60].assign(energy_kwh=TABLE["energy_kwh"] * np.where(TABLE["use_type"] == "Office", 9, 1))
-    assert "use_type_matters" in [note.name for note in peers(table).notes]
-    assert len(peers(table, where={"use_type": "office"}, k=1).buildings) == (table["use_type"] == "Office").sum()
+    found = peers(table, out=tmp_path)
+    assert found.model.ranked_by == found.comparison["pinball_kwh_m2"].idxmin() == "use type"
+    offices = found.buildings.query("use_type == 'Office'")
+    np.testing.assert_allclose(offices["percentile"], 100 * (offices["eui_kwh_m2"].rank() - 0.5) / len(offices))
+    np.testing.assert_allclose(offices["median_kwh_m2"], offices["eui_kwh_m2"].median())
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert ('id="use-types"' in page, 'id="groups"' in page) == (True, True)
+
+    others = table[:3].assign(use_type=["OFFICE", "Crypt", None], floor_area_m2=[900, 900, None])
+    others = others.drop(columns="energy_kwh").assign(eui_kwh_m2=200)
+    others.iloc[2, 2:-1] = None
+    placed = peers(others, saved=tmp_path).buildings
+    assert placed["ranked_among"].tolist() == ["Office", placed["group"].iloc[1], "All buildings"]
+    forced = peers(table, saved=tmp_path, rank_by="peer groups").buildings
+    assert forced["ranked_among"].equals(forced["group"])
+
+
+def test_lines_ranks_and_savings_go_by_the_survey_s_weights():
+    table = pd.DataFrame({"id": range(21), "floor_area_m2": range(100, 121), "eui_kwh_m2": range(100, 310, 10)})
+    table = table.assign(survey_weight=[81] + [1] * 19 + [0], town=["Aske"] * 21)
+    found = peers(pd.concat([table, table.assign(id=table["id"] + 50, town="Brede")]), k=1, where={"town": "aske"})
+    assert found.groups.loc["G1"].tolist() == [20, 100, 100, 100, 100]
+    assert found.buildings["percentile"].iloc[[0, 1, 20]].tolist() == [40.5, 81.5, 100]
+    assert found.buildings["saving_kwh"].iloc[1] == 10 * 101
 
 
 def test_factors_of_two_pairs_of_traits():
@@ -86,11 +107,6 @@ def test_factors_of_two_pairs_of_traits():
     assert factors.bartlett_chi2 == pytest.approx(-1996.8 * np.log(0.36**2), rel=0.05)
     np.testing.assert_allclose(np.sort(factors.loadings.abs()), [[0, 0.9**0.5]] * 4, atol=0.03)
     np.testing.assert_allclose(np.cov(scaled @ factors.weights, rowvar=False), np.eye(2), atol=0.01)
-
-
-def test_pinball_and_percentile_by_hand():
-    assert pinball([10], [[4, 12]], [0.25, 0.75]) == (0.25 * 6 + 0.25 * 2) / 2
-    assert list(percentile([0, 2, 9], [1, 2, 3, 4])) == [0, 37.5, 100]
 
 
 @pytest.mark.parametrize(
@@ -111,12 +127,6 @@ def test_pinball_and_percentile_by_hand():
 def test_bad_tables_are_refused(table, settings, cause):
     with pytest.raises(InputError, match=cause):
         peers(table, **settings)
-
-
-def test_campus_groups_are_far_tighter_than_use_types(shared_data):
-    found = peers(shared_data / "cbecs2012/2012_public_use_data_aug2016.zip", preset="cbecs-campus")
-    index = found.comparison["davies_bouldin"]
-    assert (len(found.buildings), index["peer groups"] < 0.4 * index["use type"]) == (240, True)
 
 
 @pytest.mark.parametrize("factor", [0.001, 1000])

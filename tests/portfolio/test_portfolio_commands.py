@@ -12,6 +12,8 @@ from hybrid.api import portfolio as calls
 from hybrid.cli.portfolio_commands import app
 from hybrid.core.errors import InputError
 from hybrid.portfolio import examples
+from hybrid.portfolio.inputs.studies import StudyResults
+from hybrid.portfolio.peers.analysis import rank_study
 from hybrid.results import portfolio_folder as folder
 
 QUICK = {
@@ -21,6 +23,7 @@ QUICK = {
     "stock": ["--repeats", "1", "--set", 'learners=["linear", "tree"]'],
 }
 AREA = "floor_area_m2"
+TABLE = examples.peers(count=40)["buildings"]
 
 
 def invoke(*words):
@@ -72,21 +75,54 @@ def test_help_imports_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
 
 
-def test_a_study_is_ranked_by_its_own_energy_and_moves_no_line(study):
-    (path, usual), table = study, examples.peers()["buildings"]
-    alone, beside = calls.peers(table), calls.peers(table, studies=[path])
-    pd.testing.assert_frame_equal(alone.groups, beside.groups)
+@pytest.fixture(scope="module")
+def benchmark(study, tmp_path_factory):
+    """Peer groups that were fitted with the study beside them."""
+    return calls.peers(TABLE, studies=study[0], out=(out := tmp_path_factory.mktemp("peers"))), out
+
+
+def test_a_study_is_ranked_by_its_own_energy_and_moves_no_line(study, benchmark):
+    (path, usual), (beside, _) = study, benchmark
+    grouped = [each for group in beside.model.groups.values() for each in group.eui_kwh_m2]
+    assert sorted(grouped) == pytest.approx(sorted(TABLE["energy_kwh"] / TABLE[AREA]))
     rows = beside.buildings.query("source == 'simulated'")
     assert rows.loc["Annex: calibrated", "eui_kwh_m2"] == pytest.approx(usual.sum().sum() / 200)
     # A scenario that starts halfway counts as if it held all year.
     assert rows.loc["Annex: Later", "eui_kwh_m2"] == pytest.approx(0.9 * usual.sum().sum() / 200)
-    assert calls.peers(table, studies=path, include_simulated=True).groups["buildings"].sum() == len(table) + 3
+    assert calls.peers(TABLE, studies=path, include_simulated=True, k=1).groups["buildings"].sum() == len(TABLE) + 3
 
 
-def test_a_study_alone_is_placed_in_saved_groups(study, tmp_path):
-    fitted = calls.peers(examples.peers()["buildings"], studies=study[0], out=tmp_path)
-    placed = calls.peers(saved=tmp_path, studies=study[0], out=tmp_path / "placed").buildings
-    pd.testing.assert_frame_equal(placed, fitted.buildings.loc[placed.index], check_dtype=False)
+def test_a_study_alone_is_placed_in_saved_groups(study, benchmark, tmp_path):
+    placed = calls.peers(saved=benchmark[1], studies=study[0], out=tmp_path).buildings
+    pd.testing.assert_frame_equal(placed, benchmark[0].buildings.loc[placed.index], check_dtype=False)
+
+
+def test_a_study_s_site_energy_is_all_its_fuels_whatever_it_generates(benchmark):
+    hours = pd.date_range("2023-01-01", periods=8760, freq="h")
+    usual = pd.DataFrame({"electricity_kwh": 1.0, "gas_kwh": 0, "oil_kwh": 2, "district_cooling_kwh": 4}, hours)
+    usual = usual.assign(generation_kwh=3, import_kwh=0, export_kwh=2)
+    later = hours >= "2023-07-01"
+    switched = usual.assign(oil_kwh=2 * ~later, district_heat_kwh=1.5 * later)
+    study = StudyResults(name="A", usual=usual, scenarios={"B": switched}, conditions=usual[[]], traits={AREA: 876})
+    assert rank_study(study, benchmark[0].model).buildings["eui_kwh_m2"].tolist() == [70, 65]
+    assert rank_study(study, benchmark[0].model, ["electricity", "oil"]).buildings["eui_kwh_m2"].tolist() == [30, 10]
+
+
+def test_beside_a_table_of_electricity_a_study_is_ranked_by_its_electricity(study):
+    (path, usual), table = study, TABLE.rename(columns={"energy_kwh": "electricity_kwh"})
+    found = calls.peers(table, energy="electricity_kwh", studies=path, k=1)
+    assert found.buildings.loc["Annex: calibrated", "eui_kwh_m2"] == pytest.approx(usual["electricity_kwh"].sum() / 200)
+    assert found.model.fuels == ["electricity"]
+
+
+@pytest.mark.engine
+def test_a_study_that_changed_since_its_run_is_refused(finished_study, benchmark):
+    ranks = calls.peers(saved=benchmark[1], studies=finished_study, part_year="scaled").buildings["percentile"]
+    assert ranks.notna().all()
+    (finished_study / "scenarios/new.toml").write_text('name = "New"\n[scale]\nlighting = 0.8\n')
+    for path in (finished_study, finished_study / "results"):
+        with pytest.raises(InputError, match="no results for its present inputs"):
+            calls.peers(saved=benchmark[1], studies=path)
 
 
 def test_a_night_shift_exists_only_in_simulation(study):
@@ -95,14 +131,18 @@ def test_a_night_shift_exists_only_in_simulation(study):
     assert (days.k, new["Annex: Night shift"], new["Annex: calibrated"], new["Annex: readings"]) == (2, 1, 0, 0)
 
 
-def test_part_of_a_year_is_called_extrapolated(tmp_path):
-    write_study(tmp_path, days=100)
-    notes = calls.peers(examples.peers(count=40)["buildings"], studies=tmp_path).notes
-    assert "extrapolated from 100 days" in {note.name: note.text for note in notes}["year_extrapolated"]
+def test_part_of_a_year_is_not_ranked_unless_the_user_has_it_scaled(benchmark, tmp_path):
+    usual = write_study(tmp_path, days=28)
+    found = calls.peers(saved=benchmark[1], studies=tmp_path, out=tmp_path / "ranks")
+    assert found.buildings["percentile"].isna().all()
+    assert set(found.buildings["not_ranked"]) == {"it covers 28 days, not a year"}
+    scaled = calls.peers(saved=benchmark[1], studies=tmp_path, part_year="scaled")
+    assert scaled.buildings["eui_kwh_m2"].iloc[0] == pytest.approx(usual.sum().sum() * 365 / 28 / 200)
+    assert "extrapolated from 28 days" in {note.name: note.text for note in scaled.notes}["year_extrapolated"]
 
 
 def test_names_stay_text_in_the_page_and_the_spreadsheet(tmp_path):
-    table = examples.peers(count=40)["buildings"].rename(columns={"weekly_hours": "<i>hours</i>"})
+    table = TABLE.rename(columns={"weekly_hours": "<i>hours</i>"})
     table.index = table.index.map("=<script>alert(1)</script>{}".format)
     calls.peers(table, out=tmp_path, name="<b>Mine</b>")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -111,9 +151,8 @@ def test_names_stay_text_in_the_page_and_the_spreadsheet(tmp_path):
 
 
 def test_the_report_shows_the_lines_of_the_data(tmp_path):
-    table = examples.peers(count=40)["buildings"]
-    calls.peers(table, k=1, out=tmp_path, report_unit="kBtu/ft2")
-    median = (table["energy_kwh"] / table[AREA]).median() * 0.316998
+    calls.peers(TABLE, k=1, out=tmp_path, report_unit="kBtu/ft2")
+    median = (TABLE["energy_kwh"] / TABLE[AREA]).median() * 0.316998
     assert re.search(rf"Median, kBtu/ft²</td>\s*<td><b>{median:.1f}<", (tmp_path / "report.html").read_text("utf-8"))
 
 

@@ -116,6 +116,7 @@ def test_patterns_beat_both_other_inputs_where_buildings_keep_other_hours():
     assert result.network["hours"].iloc[0] == 2 * 3 * 168
 
 
+@pytest.mark.engine
 def test_energyplus_gives_each_date_its_pattern(tmp_path):
     hourly = office(days=28, start="2023-02-20").rename("Café; 1, !x")
     ((name, text),) = load_profiles(hourly, network=False).schedules().items()

@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +5,6 @@ import pytest
 from hybrid.api.portfolio import stock
 from hybrid.core.errors import InputError
 from hybrid.portfolio import examples
-from hybrid.portfolio.inputs import cbecs
 from hybrid.portfolio.stock.climate import degree_days_c, read_climate
 from hybrid.portfolio.stock.projection import shifted
 from hybrid.portfolio.stock.settings import StockSettings
@@ -73,19 +70,19 @@ def test_a_decade_is_the_mean_of_the_years_around_it_in_the_buildings_unit():
     assert climate.future["hdd"].tolist()[:3] == [54, 72, 90]
 
 
-def test_the_preset_has_114_predictors_and_18_regions_and_no_energy():
-    preset = cbecs.PRESETS["stock"]
-    names = {*preset["traits"], *preset["operation_traits"], *preset["fuel_traits"]}
-    assert (len(names), len(cbecs.REGIONS)) == (114, 18)
-    assert not [
-        name for name in names if re.search("^Z|^FINALWT|^(MF|EL|NG|FK|DH|WO|PR).*(BTU|CNS|EXPC?|AMTC?)$", name)
-    ]
+def test_the_response_of_trees_goes_on_beyond_the_degree_days_that_they_have_seen():
+    hot = BUILDINGS[["floor_area_m2", "hdd_c", "cdd_c"]].assign(hdd_c=np.arange(400) % 7, cdd_c=np.arange(400) * 2)
+    climate = pd.DataFrame({"place": "A", "year": [2020, 2050], "hdd_c": 3, "cdd_c": [400, 1200]})
+    found = stock(hot.assign(eui_kwh_m2=100 + 0.1 * hot["cdd_c"]), climate=climate, learners="xgboost", **QUICK)
+    row = found.projection.loc["all"].iloc[0]
+    # Every building leaves the range. Trees that stay flat there would give half of the true 80 kWh/m2.
+    assert row["projected_kwh_m2"] - row["present_kwh_m2"] == pytest.approx(80, rel=0.1)
 
 
-def test_no_predictor_is_consumption_cost_or_a_flag_in_the_codebook(shared_data):
-    labels = pd.read_excel(shared_data / "cbecs2012/2012microdata_codebook.xlsx", engine="calamine", index_col=1)
-    used = f"{cbecs.AUDIT} {cbecs.OPERATION} {cbecs.SOURCES}".split()
-    assert not labels.loc[used, "Label"].str.contains("(?i)consumption|expenditure|imputed|btu|amount$|weight").any()
+def test_percentiles_go_by_the_survey_s_weights():
+    table = pd.DataFrame({"id": range(40), "floor_area_m2": range(100, 140), "eui_kwh_m2": range(100, 140)})
+    found = stock(table.assign(survey_weight=[61] + [1] * 39), learners="linear", **QUICK)
+    assert found.buildings["percentile"].tolist()[:2] == [30.5, 61.5]
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,21 @@
 """A table with a row for each building."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from hybrid.core.errors import InputError, SettingError, some
+from hybrid.core.errors import InputError, some
 from hybrid.core.notes import Note
-from hybrid.inputs.tables.table import is_named
 from hybrid.portfolio.inputs import quantities
 from hybrid.portfolio.inputs.columns import Columns
-from hybrid.portfolio.inputs.settings import AnnualSettings, PortfolioSettings
+from hybrid.portfolio.inputs.settings import FUEL_NAMES, PortfolioSettings
 
 REAL, SIMULATED = "real", "simulated"
-AREA, EUI = "floor_area_m2", "eui_kwh_m2"
+AREA, EUI, WEIGHT, NOT_RANKED = "floor_area_m2", "eui_kwh_m2", "weight", "not_ranked"
 MOST_BUILDINGS = 200_000
 ID = (r"(?:building_|property_|bldg_)?id", r"building|(?:building_|property_)?name|property")
 AREA_ENDINGS = "|".join([*quantities.AREA_WORDS.values(), "area", "gfa"])
@@ -32,7 +31,7 @@ NUMBERS = {
     "envelope": (r"(?:\w+_)?u_?value\w*", r"year_?built|built|(?:year_of_)?construction(?:_year)?"),
     "hdd": (r"hdd\w*|heating_degree_days\w*",),
     "cdd": (r"cdd\w*|cooling_degree_days\w*",),
-    "weight": (r"(?:survey|sample|sampling)_weight",),
+    WEIGHT: (r"(?:survey|sample|sampling)_weight",),
 }
 
 
@@ -48,6 +47,8 @@ class Buildings:
     headings: dict[str, str]
     """The heading of each role that the table fills."""
     notes: list[Note]
+    fuels: list[str] = field(default_factory=FUEL_NAMES.copy)
+    """The names of the fuels that its energy covers."""
 
     def noting(self, *notes: Note) -> Self:
         return replace(self, notes=[*self.notes, *notes])
@@ -106,49 +107,6 @@ def _ids(columns: Columns, name: str) -> pd.Series:
         first = ids.index[ids == ids[twice].iloc[0]][0]
         raise columns.table.error(cells, twice, f"is also the id on line {first}. Give each building one row.")
     return ids
-
-
-def with_eui(buildings: Buildings, columns: Columns, settings: AnnualSettings, *, needed: bool = True) -> Buildings:
-    """Add a year's energy per floor area. Where it is missing or not above zero, the building moves no line."""
-    facts = buildings.facts
-    if settings.eui and settings.energy:
-        raise InputError(f"{columns.path}: set eui or energy, not both.")
-    intensities = [] if settings.energy else columns.table.named(r"(?:site_)?eui(?:_.*)?")
-    totals = [name for name in columns.table.named(r"(?:total_|annual_|site_)*energy_\w+") if _is_total(name)]
-    if names := [columns.heading(settings.eui)] if settings.eui else intensities:
-        if len(names) > 1:
-            raise SettingError(
-                f"{columns.path}: {some(names)} could each be the energy per area.", "eui", "Set eui to one"
-            )
-        if (factor := quantities.intensity_kwh_m2(settings.eui_unit or names[0])) is None:
-            raise quantities.no_unit(columns, names[0], "eui_unit", 'a unit such as "kWh/m2" or "kBtu/ft2"')
-        eui = columns.numbers(names[0]).to_numpy() * factor
-    elif names := [columns.heading(name) for name in settings.energy] or (totals if len(totals) == 1 else []):
-        if AREA not in buildings.headings:
-            raise columns.unnamed("area")
-        fuels = [quantities.energy_kwh(columns, name, settings.energy_unit, "energy_unit") for name in names]
-        # An empty cell is a fuel that the building does not use, unless it is of the first fuel named.
-        eui = pd.concat(fuels, axis=1).sum(axis=1).where(fuels[0].notna()).to_numpy() / facts[AREA].to_numpy()
-    elif needed:
-        raise columns.unnamed("eui", "set eui (a year's energy per area) or energy (a year's total) to its column")
-    else:
-        return replace(buildings, facts=facts.assign(**{EUI: np.nan}))
-    quantities.check_plausible(
-        columns.path, "energy", pd.Series(eui), "Name totals as energy, and use per area as eui."
-    )
-    known = eui > 0
-    facts = facts.assign(**{EUI: np.where(known, eui, np.nan)}, counts=facts["counts"] & known)
-    buildings = replace(buildings, facts=facts, headings=buildings.headings | {f"energy {n}": n for n in names})
-    if known.all():
-        return buildings
-    text = f"{(~known).sum():,} buildings lack their energy use or floor area, and are not ranked: "
-    return buildings.noting(Note("no_energy", f"{text}{some(facts.index[~known])}."))
-
-
-def _is_total(name: str) -> bool:
-    return (
-        bool(quantities.energy_unit_in(name)) and not quantities.area_unit_in(name) and not is_named(name, ".*per_.*")
-    )
 
 
 def need_buildings(buildings: Buildings, least: int, purpose: str) -> None:

@@ -100,5 +100,7 @@ class Columns:
 
 def spelt_as(labels: pd.Series, known: pd.Index) -> pd.Series:
     """Labels in the spelling of another table, where only their case differs."""
+    if known.empty:
+        return labels
     spellings = dict(zip(known.str.lower(), known, strict=True))
     return labels.str.lower().map(spellings).fillna(labels).astype(str)

@@ -3,11 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
+from hybrid.core.errors import suggestion
+from hybrid.core.fuels import FUELS
 from hybrid.inputs.meters.layout import Unit
 from hybrid.inputs.settings import Settings
 from hybrid.portfolio.inputs.columns import Source
+
+FUEL_NAMES = [fuel.name for fuel in FUELS.values()]
 
 
 def as_list(value: Any) -> Any:
@@ -18,9 +22,16 @@ def _area_unit(text: Any) -> Any:
     return text.lower().replace("²", "2") if isinstance(text, str) else text
 
 
+def _known_fuel(name: str) -> str:
+    if name not in FUEL_NAMES:
+        raise ValueError(f'"{name}" is not a fuel. {suggestion(name, FUEL_NAMES)}')
+    return name
+
+
 Names = Annotated[list[str], BeforeValidator(as_list)]
 AreaUnit = Annotated[Literal["m2", "ft2"], BeforeValidator(_area_unit)]
-Fuel = Literal["electricity", "gas"]
+Fuels = Annotated[list[Annotated[str, AfterValidator(_known_fuel)]], BeforeValidator(as_list), Field(min_length=1)]
+PartYear = Literal["unranked", "scaled"]
 Traits = dict[str, float | str]
 
 
@@ -66,6 +77,12 @@ class AnnualSettings(PortfolioSettings):
     eui_unit: str | None = None
     energy: Names = []
     energy_unit: Unit | None = None
-    fuels: Annotated[list[Fuel], BeforeValidator(as_list), Field(min_length=1)] = ["electricity", "gas"]
-    """Those of a study that the table's energy covers."""
+    per_day: bool | None = None
+    """Whether the energy is a day's. By default its heading says."""
+    blank_fuel: Literal["missing", "zero"] = "missing"
+    weight: str | None = None
+    fuels: Fuels | None = None
+    """Those of a study that the table's energy covers. By default its headings say."""
+    part_year: PartYear = "unranked"
+    """What becomes of a study that lacks part of the year."""
     report_unit: Literal["kWh/m2", "kBtu/ft2"] = "kWh/m2"

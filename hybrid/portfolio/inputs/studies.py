@@ -9,16 +9,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from hybrid.core.columns import fuels_in
 from hybrid.core.errors import InputError, some
+from hybrid.core.fuels import FUELS, THERMAL_FUELS
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import HOUR, OPEN_DAYS
-from hybrid.inputs.meters.layout import FUELS
 from hybrid.inputs.tables.table import plain_name
 from hybrid.inputs.text import read_text
 from hybrid.portfolio.inputs.buildings import AREA
 from hybrid.portfolio.inputs.settings import PortfolioSettings, StudyEntry, Traits
 
 USUAL = "calibrated"
+LEAST_TELLING_SHARE = 0.05
+"""A scenario's hours must hold this share of a fuel's use to say anything of the other hours."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +30,7 @@ class StudyResults:
 
     name: str
     usual: pd.DataFrame
-    """`electricity_kwh` and `gas_kwh`, as for each scenario."""
+    """A column for each fuel that is used, as for each scenario. Electricity is the building's own use."""
     scenarios: Mapping[str, pd.DataFrame]
     spans: Mapping[str, tuple[pd.Timestamp | str, ...]] = field(default_factory=dict)
     """The first and last hour of each scenario, where they are known."""
@@ -45,18 +48,16 @@ class StudyResults:
         """Its span, or else from the first to the last hour in which it differs from usual; all, if it never does."""
         if scenario in self.spans:
             return self.usual.index.to_series().between(*self.spans[scenario])
-        differs = (self.scenarios[scenario][FUELS] - self.usual[FUELS]).abs().max(axis=1) > 1e-5
+        differs = (_every_fuel(self.scenarios[scenario]) - _every_fuel(self.usual)).abs().max(axis=1) > 1e-5
         return (differs.cummax() & differs[::-1].cummax()) | (not differs.any())
 
     def cases(self) -> dict[str, pd.DataFrame]:
-        """Usual operation, and each scenario as if it held throughout: outside its dates, in the same proportion."""
-        cases = {self.label(USUAL): self.usual[FUELS]}
+        """Every fuel of usual operation, and of each scenario as if it held throughout."""
+        usual = _every_fuel(self.usual)
+        cases = {self.label(USUAL): usual}
         for name, hourly in self.scenarios.items():
-            during, usual = self.applies(name), self.usual[FUELS]
-            # Gas in a summer's scenario says nothing of gas in winter.
-            telling = usual[during].sum() > 0.05 * usual.sum()
-            ratio = (hourly.loc[during, FUELS].sum() / usual[during].sum()).where(telling, 1)
-            cases[self.label(name)] = hourly[FUELS].where(during, usual * ratio, axis=0)
+            scenario, during = _every_fuel(hourly), self.applies(name)
+            cases[self.label(name)] = pd.DataFrame({each: _extended(each, scenario, usual, during) for each in FUELS})
         return cases
 
     def extrapolations(self) -> list[Note]:
@@ -73,6 +74,24 @@ class StudyResults:
     def working(self) -> pd.Series:
         """By civil date."""
         return self.conditions["day_type"].isin(OPEN_DAYS).groupby(self.civil_hours().normalize()).first()
+
+
+def _every_fuel(hourly: pd.DataFrame) -> pd.DataFrame:
+    return hourly.reindex(columns=list(FUELS), fill_value=0.0)
+
+
+def _extended(column: str, scenario: pd.DataFrame, usual: pd.DataFrame, during: pd.Series) -> pd.Series:
+    """One fuel of a scenario, continued outside its hours in proportion to usual operation.
+
+    A fuel that the scenario brings in follows those that it replaces or, if there are none, the site's energy.
+    """
+    alike = [other for other, fuel in THERMAL_FUELS.items() if fuel.serves == FUELS[column].serves]
+    candidates = (usual[column], usual[alike].sum(axis=1), usual.sum(axis=1))
+    basis = next((each for each in candidates if each.any()), usual[column])
+    # Gas in a summer's scenario says nothing of gas in winter.
+    if basis[during].sum() <= LEAST_TELLING_SHARE * basis.sum():
+        return scenario[column].where(during, usual[column])
+    return scenario[column].where(during, basis * scenario.loc[during, column].sum() / basis[during].sum())
 
 
 def read_studies(settings: PortfolioSettings) -> list[StudyResults]:
@@ -124,4 +143,4 @@ def _hourly(path: Path, hours: pd.DatetimeIndex) -> pd.DataFrame:
     table = pd.read_csv(path, index_col="timestamp")
     if not np.array_equal(pd.to_datetime(table.index, format="ISO8601", utc=True), hours.tz_convert("UTC")):
         raise ValueError(f"{path.name} does not hold the study's hours")
-    return table[FUELS].astype(float).set_axis(hours)
+    return table[["electricity_kwh", *fuels_in(table)[1:]]].astype(float).set_axis(hours)

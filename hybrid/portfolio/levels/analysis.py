@@ -20,9 +20,11 @@ from hybrid.portfolio.levels.trajectories import (
     KEY,
     LEAST_IN_GROUP,
     SEASONS,
+    district_cooled,
     envelope_groups,
     season_months,
     seasonal,
+    with_season_fuels,
 )
 from hybrid.portfolio.saved import read_saved
 from hybrid.portfolio.study_rows import with_studies
@@ -84,11 +86,13 @@ def analyse(settings: LevelSettings, studies: Sequence[StudyResults], progress: 
         given = {"envelope": settings.envelope or saved.envelope, "weather_inputs": saved.weather_inputs}
         settings = settings.model_copy(update=given | {"rate_with": "linear"})
     monthly, buildings = read_monthly(settings, saved.traits if saved else settings.traits)
+    monthly = with_season_fuels(monthly)
     need_buildings(buildings, 0 if saved else LEAST_IN_GROUP, "usage levels need")
     buildings, areas = _best_area(monthly, buildings, saved.area if saved else None)
     buildings = with_studies(buildings, studies, counts=settings.include_simulated)
     months = {season: getattr(settings, f"{season}_months") or season_months(monthly, season) for season in SEASONS}
-    monthly = pd.concat([monthly, *map(study_months, studies)], ignore_index=True) if studies else monthly
+    simulated = [with_season_fuels(study_months(study, settings.fuels)) for study in studies]
+    monthly = pd.concat([monthly, *simulated], ignore_index=True)
     facts, notes = buildings.facts, list(buildings.notes)
     envelope = buildings.headings.get(ENVELOPE)
     described = buildings.traits.drop(columns=envelope or [], errors="ignore").assign(envelope=facts[ENVELOPE])
@@ -111,7 +115,7 @@ def analyse(settings: LevelSettings, studies: Sequence[StudyResults], progress: 
                 continue
             seasons[name], rules[name] = season, season.rule
             notes += _doubts(name, season, rows)
-        notes += _unrated(name, monthly, rows)
+        notes += _unrated(name, monthly, rows, facts.index)
         if len(rows):
             chosen = (
                 {level: each.predict for level, each in seasons[name].models[settings.rate_with].items()}
@@ -146,10 +150,12 @@ def analyse(settings: LevelSettings, studies: Sequence[StudyResults], progress: 
 def _best_area(monthly: pd.DataFrame, buildings: Buildings, saved: str | None) -> tuple[Buildings, pd.DataFrame]:
     """Of the measures that most buildings have, the one whose ranks follow their energy use best, or the saved one."""
     areas = buildings.areas[buildings.facts["counts"]]
-    use = monthly.groupby("building")[list(SEASONS.values())].mean().sum(axis=1, min_count=1).reindex(areas.index)
+    fuels = monthly.groupby("building")[list(SEASONS.values())].mean().reindex(areas.index)
+    # A building without bills for a fuel that most have is left out, since its total may be incomplete.
+    use = fuels.loc[:, fuels.count() >= fuels.count().max() / 2].sum(axis=1, skipna=False)
     coverage = areas.notna().mean()
     enough = coverage >= LEAST_WITH_AREA * coverage.max()
-    common = areas.loc[:, enough].notna().all(axis=1)
+    common = areas.loc[:, enough].notna().all(axis=1) & use.notna()
     spearman = areas[common].rank().assign(**{"": use[common].rank()}).corr()[""].iloc[:-1]
     best = saved or spearman[enough].fillna(-np.inf).idxmax()
     best = best if best in areas else areas.columns[0]
@@ -158,14 +164,23 @@ def _best_area(monthly: pd.DataFrame, buildings: Buildings, saved: str | None) -
     return replace(buildings, facts=facts), table.rename_axis("area")
 
 
-def _unrated(season: str, monthly: pd.DataFrame, rows: pd.DataFrame) -> list[Note]:
-    metered = pd.MultiIndex.from_frame(monthly.loc[monthly[SEASONS[season]] > 0, KEY]).unique()
-    lacking = metered.difference(pd.MultiIndex.from_frame(rows[KEY]), sort=False)
-    cause = (
-        "months of the season or a month outside it" if season == "cooling" else "months of the season or gas in them"
-    )
-    text = f"Not rated for {season}, for lack of a floor area, {cause}: {some([f'{a} ({b})' for a, b in lacking])}."
-    return [Note("missing_months", text)] if len(lacking) else []
+def _unrated(season: str, monthly: pd.DataFrame, rows: pd.DataFrame, buildings: pd.Index) -> list[Note]:
+    """Who is not rated in a season, and why."""
+    notes, fuel = [], SEASONS[season]
+    if season == "cooling" and len(cooled := monthly.loc[district_cooled(monthly), "building"].unique()):
+        text = f"Not rated for cooling, since district cooling does not show in their electricity: {some(cooled)}."
+        notes.append(Note("district_cooling", text))
+        monthly, buildings = monthly[~monthly["building"].isin(cooled)], buildings.drop(cooled)
+    metered = monthly.loc[monthly[fuel] > 0, KEY]
+    if len(unmetered := buildings[~buildings.isin(metered["building"])]):
+        text = f"Not rated for {season}, since they have no {fuel} in any month ({len(unmetered):,})"
+        notes.append(Note("no_fuel", f"{text}: {some(unmetered)}."))
+    lacking = pd.MultiIndex.from_frame(metered).unique().difference(pd.MultiIndex.from_frame(rows[KEY]), sort=False)
+    if len(lacking):
+        cause = "a month outside it" if season == "cooling" else "fuel in most of them"
+        text = f"Not rated for {season}, for lack of a floor area, months of the season or {cause}"
+        notes.append(Note("missing_months", f"{text}: {some([f'{name} ({year})' for name, year in lacking])}."))
+    return notes
 
 
 def _doubts(name: str, season: Season, rows: pd.DataFrame) -> list[Note]:

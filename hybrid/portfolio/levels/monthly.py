@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from hybrid.core.errors import InputError, SettingError, some
+from hybrid.core.fuels import ELECTRICITY, FUELS
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import DAY
-from hybrid.inputs.meters.channel import use_in
-from hybrid.inputs.tables.table import is_named
 from hybrid.inputs.tables.timestamps import END, START
 from hybrid.portfolio.inputs import quantities
 from hybrid.portfolio.inputs.buildings import AREA, ID, Buildings, read_buildings
@@ -18,15 +17,13 @@ from hybrid.portfolio.inputs.columns import Columns, spelt_as
 from hybrid.portfolio.inputs.studies import StudyResults
 from hybrid.portfolio.inputs.traits import with_traits
 from hybrid.portfolio.inputs.years import year_names
+from hybrid.portfolio.levels.fuel_columns import find_fuels, unit_of_rows
 from hybrid.portfolio.levels.settings import LevelSettings
 
-FUELS = ("electricity", "gas")
 TEMPERATURE = "temperature_c"
 MONTH = ("month|period|billing_month|year_month", END, "date|timestamp")
-VALUE = r"(?!.*(?:type|cost|unit|date))(?:usage|use|consumption|value|quantity|energy|kwh)(?:_\w+)?"
-PER_DAY = "(?:.*_)?(?:day|daily)(?:_.*)?"
 LEAST_COVER = 0.8
-LONGEST_BILL_DAYS = 125
+SHORTEST_MONTH_DAYS, LONGEST_BILL_DAYS = 28, 125
 
 
 def read_monthly(settings: LevelSettings, traits: Sequence[str] | None) -> tuple[pd.DataFrame, Buildings]:
@@ -54,44 +51,36 @@ def read_monthly(settings: LevelSettings, traits: Sequence[str] | None) -> tuple
     columns, ids = columns.rows(listed), ids[listed]
 
     bills = _periods(columns, settings).assign(building=ids)
-    rates = {}
-    fuels = _fuels(columns, settings)
-    if unread := (~np.any([rows for _, rows in fuels.values()], axis=0)).sum():
-        text = f"{unread:,} rows are neither electricity nor gas, and were not used. Set gas to a heating fuel's label."
-        buildings = buildings.noting(Note("other_fuels", text))
-    for fuel, (name, rows) in fuels.items():
-        own, unit = bills[rows], getattr(settings, f"{fuel}_unit")
-        if unit is None and (units := columns.find(None, r"(?:usage_)?units?|uom")):
-            unit = _one_unit(columns.rows(rows), units)
-        kwh = quantities.energy_kwh(columns.rows(rows), name, unit, f"{fuel}_unit")
+    rates, per_day = {}, False
+    fuels = find_fuels(columns, settings)
+    if unread := (~np.any([amounts.rows for amounts in fuels.values()], axis=0)).sum():
+        text = f"{unread:,} rows are of no fuel that is read, and were not used. Name a fuel's label under its setting,"
+        buildings = buildings.noting(Note("other_fuels", f'{text} as in gas = "Fuel".'))
+    for fuel, amounts in fuels.items():
+        own, name, setting = bills[amounts.rows], amounts.heading, f"{fuel.name}_unit"
+        unit = getattr(settings, setting) or unit_of_rows(columns.rows(amounts.rows))
+        kwh = quantities.energy_kwh(columns.rows(amounts.rows), name, unit, setting)
         if settings.per_area or (settings.per_area is None and quantities.area_unit_in(name)):
             buildings, kwh = _times_area(columns, buildings, kwh, own["building"], name, settings)
-        if not (settings.per_day or (settings.per_day is None and is_named(name, PER_DAY))):
-            kwh = kwh / ((own["end"] - own["start"]) / DAY)
-        # No electricity is a missing bill, where no gas is a reading.
-        rates[fuel] = _by_month(columns, own.assign(value=kwh.where(kwh > 0 if fuel == "electricity" else kwh >= 0)))
+        # "Monthly use" is the use of the row's own month or bill, however many days that has.
+        days = quantities.days_in(name, settings.per_day)
+        kwh /= days if days and days < SHORTEST_MONTH_DAYS else (own["end"] - own["start"]) / DAY
+        per_day |= days == 1
+        # No electricity is a missing bill, where none of another fuel is a reading.
+        rates[fuel.name] = _by_month(columns, own.assign(value=kwh.where(kwh > 0 if fuel is ELECTRICITY else kwh >= 0)))
     if AREA not in buildings.headings:
         raise described.unnamed("area")
-    monthly = pd.DataFrame(rates).reindex(columns=FUELS).reset_index()
+    monthly = pd.DataFrame(rates).reset_index()
     if monthly.empty:
         raise InputError(f"{columns.path}: the readings cover no whole month.")
-    for fuel, daily in rates.items():
-        yearly = 365 * daily.groupby("building").mean() / buildings.facts[AREA]
+    yearly = {name: 365 * daily.groupby("building").mean() / buildings.facts[AREA] for name, daily in rates.items()}
+    for name, kwh_m2 in yearly.items():
         way_out = "If the amounts are divided already, set per_area and per_day to true."
-        quantities.check_plausible(columns.path, fuel, yearly, way_out)
+        quantities.check_plausible(columns.path, name, kwh_m2, way_out)
+    if settings.per_day is None:
+        quantities.check_period(columns.path, yearly.values(), per_day=per_day)
     monthly = _with_weather(monthly, columns, bills, settings)
     return monthly.assign(year=year_names(pd.PeriodIndex(monthly["period"]))), buildings
-
-
-def _one_unit(columns: Columns, name: str) -> str | None:
-    cells = columns.table.cells[name]
-    rates = [text for text in cells.unique() if quantities.area_unit_in(text) or is_named(text, PER_DAY)]
-    if rates:
-        raise columns.table.error(cells, cells.isin(rates), "is a rate. Set per_area, per_day and each fuel's unit.")
-    units = cells.map({text: quantities.energy_unit_in(text) or "" for text in cells.unique()})
-    if (other := units != units.iloc[0]).any():
-        raise columns.table.error(cells, other, "is not the unit of this fuel's other rows. Give them all one unit.")
-    return units.iloc[0] or None
 
 
 def _times_area(
@@ -106,38 +95,6 @@ def _times_area(
         headings = buildings.headings | {AREA: AREA}
         buildings = replace(buildings, facts=facts, areas=facts[[AREA]], headings=headings)
     return buildings, kwh / quantities.AREA_M2[unit] * ids.map(buildings.facts[AREA])
-
-
-def _fuels(columns: Columns, settings: LevelSettings) -> dict[str, tuple[str, pd.Series]]:
-    """Each fuel's column of values, and its rows."""
-    cells = columns.table.cells
-    found: dict[str, tuple[str, pd.Series]] = {}
-    kind = columns.find(settings.fuel, "fuel|(?:fuel|energy|meter)_type|commodity")
-    if kind and not columns.is_numeric(kind):
-        value = columns.need("value", settings.value, VALUE)
-        labels = columns.labels(kind).fillna("")
-        for fuel in FUELS:
-            given = getattr(settings, fuel)
-            own = [each for each in labels.unique() if (each.lower() == given.lower() if given else _is(each, fuel))]
-            if len(own) > 1 or (given and not own):
-                raise SettingError(
-                    f"{columns.path}: {kind} holds {some(labels)}.", fuel, f"Set {fuel} to the one that it is"
-                )
-            found |= {fuel: (value, labels == own[0])} if own else {}
-    else:
-        for fuel in FUELS:
-            given = getattr(settings, fuel)
-            own = [columns.heading(given)] if given else [name for name in cells if _is(name, fuel)]
-            if len(own) > 1:
-                raise SettingError(f"{columns.path}: {some(own)} could each be the {fuel}.", fuel, f"Set {fuel} to one")
-            found |= {fuel: (own[0], pd.Series(True, cells.index))} if own else {}
-    if not found:
-        raise columns.unnamed("electricity", "set electricity or gas to the name of its column")
-    return found
-
-
-def _is(text: str, fuel: str) -> bool:
-    return use_in(text.lower().replace("per", " ").replace("day", " ")) == f"{fuel}_kwh"
 
 
 def _periods(columns: Columns, settings: LevelSettings) -> pd.DataFrame:
@@ -204,11 +161,11 @@ def _with_weather(monthly: pd.DataFrame, usage: Columns, bills: pd.DataFrame, se
     return monthly.join(pd.DataFrame(weather).groupby(dates.dt.to_period("M")).mean(), on="period")
 
 
-def study_months(study: StudyResults) -> pd.DataFrame:
+def study_months(study: StudyResults, fuels: Sequence[str]) -> pd.DataFrame:
     """A study and its scenarios in the form of `read_monthly`."""
     tables = {}
     for name, hourly in study.cases().items():
-        daily = (24 * hourly).rename(columns=lambda column: column.removesuffix("_kwh"))
+        daily = (24 * hourly).rename(columns=lambda column: FUELS[column].name).filter(fuels)
         months = daily.assign(**{TEMPERATURE: study.conditions["dry_bulb_c"]}).groupby(
             hourly.index.tz_localize(None).to_period("M")
         )

@@ -11,6 +11,7 @@ from hybrid.inputs.settings import Settings
 from hybrid.portfolio.levels.models import Predict
 from hybrid.portfolio.levels.monthly import TEMPERATURE
 from hybrid.portfolio.levels.trajectories import KEY, LEVELS, VALUE, nearest_level
+from hybrid.portfolio.saved import Benchmark
 
 MONTH_PREFIX = "month_"
 
@@ -58,7 +59,7 @@ class SeasonRule(Settings):
         return pd.concat([rated.pop("level"), pd.DataFrame(own), totals, rated], axis=1)
 
 
-class Rule(Settings):
+class Rule(Benchmark):
     """It is saved as levels.json."""
 
     simulated: bool

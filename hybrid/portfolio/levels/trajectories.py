@@ -6,18 +6,35 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.portfolio.clustering import k_means, silhouettes
+from hybrid.portfolio.inputs.quantities import HEATING_FUELS
 from hybrid.portfolio.levels.monthly import TEMPERATURE
 from hybrid.portfolio.statistics import within_fences
 
 LEVELS = ["light", "mid", "heavy"]
-SEASONS = {"cooling": "electricity", "heating": "gas"}
+SEASONS = {"cooling": "electricity", "heating": "heating fuel"}
+"""What each season is rated by."""
 USUAL_MONTHS = {"cooling": [5, 6, 7, 8, 9], "heating": [11, 12, 1, 2, 3]}
 MONTH_DAYS = 365.25 / 12
 LEAST_IN_GROUP = 12
 LEAST_SHARE = 0.05
 KEY = ["building", "year"]
 VALUE = "kwh_m2"
+
+
+def with_season_fuels(monthly: pd.DataFrame) -> pd.DataFrame:
+    """Add the heating fuel: the sum of those that a building uses. A month that lacks one of them is missing."""
+    fuels = monthly.reindex(columns=[fuel.name for fuel in HEATING_FUELS])
+    used = (fuels > 0).groupby(monthly["building"]).transform("any")
+    heating = fuels.sum(axis=1, min_count=1).mask((used & fuels.isna()).any(axis=1))
+    return monthly.assign(**{SEASONS["cooling"]: monthly.get(SEASONS["cooling"], np.nan), SEASONS["heating"]: heating})
+
+
+def district_cooled(monthly: pd.DataFrame) -> pd.Series:
+    """Whether each row's building buys its cooling, which then does not show in its electricity."""
+    bought = monthly.reindex(columns=[fuel.name for fuel in THERMAL_FUELS.values() if fuel.serves == "cooling"])
+    return (bought > 0).any(axis=1).groupby(monthly["building"]).transform("any")
 
 
 def season_months(monthly: pd.DataFrame, season: str) -> list[int]:
@@ -37,6 +54,8 @@ def seasonal(monthly: pd.DataFrame, area: pd.Series, season: str, months: Sequen
     Cooling is the electricity above the base load: the mean of the year's lowest quarter of months.
     """
     value = monthly[SEASONS[season]] * MONTH_DAYS / monthly["building"].map(area)
+    if season == "cooling":
+        value = value.mask(district_cooled(monthly))
     rows = monthly.assign(**{VALUE: value}, month=monthly["period"].dt.month).dropna(subset=VALUE)
     if season == "cooling":
         years = rows.groupby(KEY)[VALUE]
@@ -45,9 +64,11 @@ def seasonal(monthly: pd.DataFrame, area: pd.Series, season: str, months: Sequen
         base = lowest.groupby([rows[key] for key in KEY]).transform("mean")
         rows = rows.assign(**{VALUE: (rows[VALUE] - base).clip(lower=0)})[count > len(months)]
     rows = rows[rows["month"].isin(months)]
-    years = rows.groupby(KEY)[VALUE]
-    # A building that burns no gas in winter is heated some other way.
-    return rows[(years.transform("size") == len(months)) & ((years.transform("sum") > 0) | (season == "cooling"))]
+    by = [rows[key] for key in KEY]
+    is_whole = rows[VALUE].groupby(by).transform("size") == len(months)
+    # A building without fuel in most of the winter is heated some other way, or its bills are missing.
+    is_heated = (rows[VALUE] > 0).groupby(by).transform("mean") > 0.5
+    return rows[is_whole & (is_heated | (season == "cooling"))]
 
 
 def envelope_groups(envelope: pd.Series, breaks: Sequence[float] | None) -> pd.Series:
@@ -107,7 +128,7 @@ def trajectories(rows: pd.DataFrame, inputs: Sequence[str]) -> pd.DataFrame:
     """
     rows = rows.dropna(subset="level")
     by = ["group", "level", "year", "month"]
-    kept = rows[rows.groupby(by)[VALUE].transform(within_fences).astype(bool)]
+    kept = rows[within_fences(rows[VALUE], [rows[key] for key in by])]
     means = kept.groupby(by)[VALUE].agg(**{VALUE: "mean", "buildings": "size"}).reset_index()
     shared = ["group", "year", "month"]
     return means.join(rows.groupby(shared)[list(inputs)].median(), on=shared) if inputs else means

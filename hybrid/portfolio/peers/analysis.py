@@ -1,11 +1,10 @@
-"""Peer groups of a portfolio, set against grouping by use type."""
+"""Rank a portfolio's buildings within peer groups or use types, whichever does better on held-out buildings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -13,21 +12,26 @@ from hybrid.core.errors import InputError, some
 from hybrid.core.notes import Note
 from hybrid.core.progress import Progress, silent
 from hybrid.portfolio.annual import read_annual
-from hybrid.portfolio.inputs.buildings import AREA, EUI, SIMULATED, Buildings, need_buildings
-from hybrid.portfolio.inputs.settings import AnnualSettings
+from hybrid.portfolio.inputs.buildings import AREA, EUI, NOT_RANKED, WEIGHT, Buildings
+from hybrid.portfolio.inputs.energy import need_energy
+from hybrid.portfolio.inputs.settings import FUEL_NAMES, AnnualSettings, PartYear
 from hybrid.portfolio.inputs.studies import StudyResults
 from hybrid.portfolio.inputs.traits import with_traits
-from hybrid.portfolio.peers.groups import LEAST_IN_GROUP, QUARTILES, GroupingFit, PeerGroups, fit_groups
+from hybrid.portfolio.peers.comparison import compare_groupings
+from hybrid.portfolio.peers.groups import ALL_BUILDINGS, BY_PEERS, BY_USE, Grouping, GroupingFit, PeerGroups, fit_groups
+from hybrid.portfolio.peers.lines import LEAST_IN_GROUP
 from hybrid.portfolio.saved import read_saved
-from hybrid.portfolio.statistics import pinball
+from hybrid.portfolio.statistics import quantiles
 from hybrid.portfolio.study_rows import with_studies
 
-LEAST_BUILDINGS, FOLDS = 20, 5
-PEERS, USE_TYPE, TOGETHER = "peer groups", "use type", "one group"
+LEAST_BUILDINGS = 20
+FACTS = {"source": str, "counts": bool, "use_type": str, AREA: float, WEIGHT: float, EUI: float, NOT_RANKED: str}
 
 
 class PeerSettings(AnnualSettings):
     k: int | None = Field(default=None, ge=1, le=30)
+    rank_by: Grouping | None = None
+    """By default, whichever has the better lines on held-out buildings."""
     saved: Path | None = None
 
 
@@ -36,7 +40,7 @@ class Peers:
     name: str
     model: PeerGroups
     buildings: pd.DataFrame
-    """By id: `source`, `counts`, `use_type`, `floor_area_m2`, `eui_kwh_m2`, and what `PeerGroups.place` gives."""
+    """By id: the `FACTS`, and what `PeerGroups.place` gives."""
     groups: pd.DataFrame
     """The lines, and for fitted groups the median of each trait that was kept."""
     fit: GroupingFit | None = None
@@ -48,13 +52,21 @@ class Peers:
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = {"buildings": self.buildings, "groups": self.groups}
+        if self.model.use_types:
+            tables["use_types"] = self.model.use_type_lines()
         if self.fit is None:
             return tables
         traits = self.fit.ranking.join(self.fit.factors.loadings)
         return tables | {"traits": traits, "choice_of_k": self.fit.scores, "comparison": self.comparison}
 
     def summary(self) -> dict[str, Any]:
-        summary = {"buildings": len(self.buildings), "groups": self.model.lines().to_dict("index")}
+        summary = {
+            "buildings": len(self.buildings),
+            "not_ranked": self.buildings[NOT_RANKED].dropna().to_dict(),
+            "ranked_by": self.model.ranked_by,
+            "groups": self.model.lines().to_dict("index"),
+            "use_types": self.model.use_type_lines().to_dict("index"),
+        }
         if self.fit is None or self.comparison is None:
             return summary
         tests = {name: getattr(self.fit.factors, name) for name in ("kmo", "bartlett_chi2", "bartlett_p")}
@@ -62,104 +74,107 @@ class Peers:
 
 
 def analyse(settings: PeerSettings, studies: Sequence[StudyResults], progress: Progress = silent) -> Peers:
-    saved = settings.saved and read_saved(settings.saved, PeerGroups, "peers")
-    if saved and settings.buildings is None and studies:
-        return _placed(settings, saved, _studies_alone(saved, studies, settings.fuels))
-    names = list(saved.traits) if saved else settings.traits
-    buildings, columns = read_annual(settings, {}, names or [], needs_energy=not saved)
-    buildings = with_traits(buildings, columns, names, screened=not saved)
-    need_buildings(buildings, 0 if saved else LEAST_BUILDINGS, "peer groups need")
-    buildings = with_studies(buildings, studies, counts=settings.include_simulated, fuels=settings.fuels)
-    if saved:
-        return _placed(settings, saved, buildings)
+    if settings.saved:
+        return _judged(settings, read_saved(settings.saved, PeerGroups, "peers"), studies)
+    buildings, columns = read_annual(settings, {}, settings.traits or [])
+    need_energy(buildings, LEAST_BUILDINGS, "peer groups need")
+    buildings = with_traits(buildings, columns, settings.traits)
+    buildings = with_studies(buildings, studies, counts=settings.include_simulated, part_year=settings.part_year)
 
     counts = buildings.facts["counts"]
     facts, traits = buildings.facts[counts], buildings.traits[counts]
-    fit = fit_groups(facts, traits, k=settings.k, seed=settings.seed, simulated=SIMULATED in set(facts["source"]))
-    result = _placed(settings, fit.model, buildings)
-    typical = traits[list(fit.model.traits)].groupby(result.buildings["group"]).median()
-    comparison = _compare(facts, traits, result.buildings[counts], settings, progress)
-    groups = pd.concat([result.groups, typical], axis=1)
-    return replace(result, groups=groups, fit=fit, comparison=comparison, notes=result.notes + _doubts(fit, comparison))
+    fit = fit_groups(facts, traits, k=settings.k, seed=settings.seed)
+    placed = fit.model.place(facts, traits)
+    comparison = compare_groupings(facts, traits, placed, k=settings.k, seed=settings.seed, progress=progress)
+    loss = comparison["pinball_kwh_m2"]
+    better = BY_USE if BY_USE in loss and loss[BY_USE] < loss[BY_PEERS] else BY_PEERS
+    model = _ranking_by(fit.model, settings.rank_by or better).model_copy(update={"fuels": buildings.fuels})
+    result = _placed(settings, model, buildings)
+    typical = _median_traits(traits[list(model.traits)], placed["group"], facts[WEIGHT])
+    return replace(
+        result,
+        groups=pd.concat([result.groups, typical], axis=1),
+        fit=replace(fit, model=model),
+        comparison=comparison,
+        notes=result.notes + _doubts(fit, model, loss),
+    )
 
 
-def rank_study(study: StudyResults, model: PeerGroups, fuels: Sequence[str] = ("electricity", "gas")) -> Peers:
-    """Where a study's usual operation and each of its scenarios would rank in saved groups."""
-    return _placed(PeerSettings(name=study.name), model, _studies_alone(model, [study], fuels))
+def rank_study(
+    study: StudyResults, model: PeerGroups, fuels: Sequence[str] = FUEL_NAMES, part_year: PartYear = "unranked"
+) -> Peers:
+    """Where a study's usual operation and each of its scenarios would rank in saved groups.
+
+    Of `fuels`, only those count that the groups' own energy covers.
+    """
+    if not (shared := [fuel for fuel in fuels if fuel in model.fuels]):
+        raise InputError(f"{study.name}: its peers' energy covers only {some(model.fuels)}. Name one under fuels.")
+    return _judged(PeerSettings(name=study.name, fuels=shared, part_year=part_year), model, [study])
 
 
-def _studies_alone(model: PeerGroups, studies: Sequence[StudyResults], fuels: Sequence[str]) -> Buildings:
-    kinds = {"source": str, "counts": bool, AREA: float, "use_type": str, EUI: float}
-    facts = pd.DataFrame(columns=list(kinds), index=pd.Index([], name="building", dtype=str)).astype(kinds)
-    nobody = Buildings(Path(), facts, facts.reindex(columns=list(model.traits)).astype(float), facts[[]], {}, [])
-    return with_studies(nobody, studies, fuels=fuels)
+def _judged(settings: PeerSettings, saved: PeerGroups, studies: Sequence[StudyResults]) -> Peers:
+    """Buildings and studies by saved groups, in which none of them counts."""
+    if settings.buildings is None and studies:
+        facts = pd.DataFrame(columns=list(FACTS), index=pd.Index([], name="building", dtype=str)).astype(FACTS)
+        buildings = Buildings(Path(), facts, facts.reindex(columns=list(saved.traits)).astype(float), facts[[]], {}, [])
+    else:
+        buildings, columns = read_annual(settings, {}, list(saved.traits), needs_energy=False)
+        buildings = with_traits(buildings, columns, list(saved.traits), screened=False)
+    buildings = replace(buildings, facts=buildings.facts.assign(counts=False), fuels=settings.fuels or saved.fuels)
+    buildings = with_studies(buildings, studies, part_year=settings.part_year)
+    return _placed(settings, _ranking_by(saved, settings.rank_by or saved.ranked_by), buildings)
+
+
+def _ranking_by(model: PeerGroups, grouping: Grouping) -> PeerGroups:
+    if grouping == BY_USE and not model.use_types:
+        raise InputError(f"These groups have no use type of {LEAST_IN_GROUP} buildings to rank by. Leave out rank_by.")
+    return model.ranking_by(grouping)
+
+
+def _median_traits(traits: pd.DataFrame, group: pd.Series, weights: pd.Series) -> pd.DataFrame:
+    def median(values: pd.Series) -> float:
+        known = values.dropna()
+        return quantiles(known, [0.5], weights[known.index])[0] if len(known) else float("nan")
+
+    return traits.groupby(group).agg(median)
 
 
 def _placed(settings: PeerSettings, model: PeerGroups, buildings: Buildings) -> Peers:
     placed, notes = model.place(buildings.facts, buildings.traits), list(buildings.notes)
-    if len(guessed := placed.index[2 * placed["traits_filled"] >= len(model.traits)]):
-        text = f"Half or more of the traits ({some(list(model.traits))}) are missing, so the group is unsure, for"
+    in_group = placed[placed["ranked_among"] == placed["group"]]
+    traits = some(list(model.traits))
+    if len(unknown := placed.index[placed["ranked_among"] == ALL_BUILDINGS]):
+        text = f"Ranked among all buildings, for lack of a use type with lines and of most traits ({traits})"
+        notes.append(Note("ranked_among_all", f"{text}: {some(unknown)}."))
+    if len(guessed := in_group.index[2 * in_group["traits_filled"] >= len(model.traits)]):
+        text = f"Half or more of the traits ({traits}) are missing, so the group is unsure, for"
         notes.append(Note("traits_filled", f"{text} {some(guessed)}."))
-    if len(unlike := placed.index[placed["unlike_group"]].drop(guessed, errors="ignore")):
+    if len(unlike := in_group.index[in_group["unlike_group"]].drop(guessed, errors="ignore")):
         notes.append(Note("unlike_group", f"These are unlike any building in their nearest group: {some(unlike)}."))
-    facts = buildings.facts[["source", "counts", "use_type", AREA, EUI]]
+    if model.ranked_by == BY_USE and len(in_group):
+        text = f"These have no use type of {LEAST_IN_GROUP} buildings or more, and are ranked within their peer group"
+        notes.append(Note("no_use_type", f"{text}: {some(in_group.index)}."))
     return Peers(
         name=settings.name or "Portfolio",
         model=model,
-        buildings=facts.assign(counts=facts["counts"] & (settings.saved is None)).join(placed),
+        buildings=buildings.facts[list(FACTS)].join(placed),
         groups=model.lines(),
         unit=settings.report_unit,
         notes=notes,
     )
 
 
-def _doubts(fit: GroupingFit, comparison: pd.DataFrame) -> list[Note]:
-    notes, factors, loss = [], fit.factors, comparison["pinball_kwh_m2"]
-    if loss[PEERS] > 1.05 * loss.get(USE_TYPE, np.inf):
+def _doubts(fit: GroupingFit, model: PeerGroups, loss: pd.Series) -> list[Note]:
+    notes, factors = [], fit.factors
+    if model.ranked_by == BY_PEERS and BY_USE in loss and loss[BY_PEERS] > 1.05 * loss[BY_USE]:
         text = "Use type says more of these buildings' energy than their traits do, so ranks across uses are unfair."
-        notes.append(Note("use_type_matters", f"{text} Benchmark each use on its own, with the setting where."))
-    if len(fit.model.traits) > 1 and not (factors.kmo >= 0.5 and factors.bartlett_p < 0.05):
+        notes.append(Note("use_type_matters", f"{text} Leave out the setting rank_by."))
+    if len(model.traits) > 1 and not (factors.kmo >= 0.5 and factors.bartlett_p < 0.05):
         text = f"The traits have little in common (KMO {factors.kmo:.2f}, Bartlett's p {factors.bartlett_p:.2g})"
         notes.append(Note("weak_factors", f"{text}, so the factors summarise them poorly."))
-    if len(fit.model.groups) == 1:
+    if len(model.groups) == 1:
         notes.append(Note("one_group", f"The buildings do not fall into groups of {LEAST_IN_GROUP} or more."))
-    elif (smallest := fit.model.lines()["buildings"].min()) < 2 * LEAST_IN_GROUP:
+    lines = model.use_type_lines() if model.ranked_by == BY_USE else model.lines()
+    if (smallest := lines["buildings"].min()) < 2 * LEAST_IN_GROUP:
         notes.append(Note("small_group", f"The smallest group has {smallest} buildings, so its lines are rough."))
     return notes
-
-
-def _compare(
-    facts: pd.DataFrame, traits: pd.DataFrame, placed: pd.DataFrame, settings: PeerSettings, progress: Progress
-) -> pd.DataFrame:
-    """Cluster indices among the factors, and the loss of each grouping's lines on buildings that it has not seen."""
-    from sklearn.metrics import calinski_harabasz_score, davies_bouldin_score
-
-    labels = {PEERS: placed["group"], USE_TYPE: facts["use_type"].fillna(""), TOGETHER: pd.Series("", facts.index)}
-    if labels[USE_TYPE].nunique() < 2:
-        del labels[USE_TYPE]
-    folds = np.random.default_rng(settings.seed).permutation(len(facts)) % FOLDS
-    shares, eui = list(QUARTILES.values()), facts[EUI]
-    lines = {name: np.empty((len(facts), len(shares))) for name in labels}
-    for fold in range(FOLDS):
-        progress("Held-out buildings", fold, FOLDS)
-        held, seen = folds == fold, folds != fold
-        overall = eui[seen].quantile(shares)
-        for name, each in labels.items():
-            groups = eui[seen].groupby(each)
-            own = groups.quantile(shares).unstack()[groups.size() >= LEAST_IN_GROUP]
-            lines[name][held] = own.reindex(each[held]).fillna(overall)
-        try:
-            model = fit_groups(facts[seen], traits[seen], k=settings.k, seed=settings.seed).model
-            lines[PEERS][held] = model.lines().loc[model.place(facts[held], traits[held])["group"]].iloc[:, 1:]
-        except InputError:  # Without this fold, the rest cannot be grouped.
-            lines[PEERS][held] = overall
-    progress("Held-out buildings", FOLDS, FOLDS)
-    points = placed.filter(regex=r"^F\d+$")
-    indices = {"davies_bouldin": davies_bouldin_score, "calinski_harabasz": calinski_harabasz_score}
-    rows = [
-        {"groups": each.nunique()}
-        | {key: index(points, each) if 1 < each.nunique() < len(each) else np.nan for key, index in indices.items()}
-        | {"pinball_kwh_m2": pinball(eui, lines[name], shares)}
-        for name, each in labels.items()
-    ]
-    return pd.DataFrame(rows, pd.Index(list(labels), name="grouping"))

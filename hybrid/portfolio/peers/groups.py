@@ -1,7 +1,8 @@
 """Peer groups: fitting them, and placing any building in them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,18 @@ from pydantic import Field, PositiveFloat, model_validator
 from hybrid.core.errors import InputError
 from hybrid.inputs.settings import Settings
 from hybrid.portfolio.clustering import choose_k, k_means, silhouettes
-from hybrid.portfolio.inputs.buildings import AREA, EUI
+from hybrid.portfolio.inputs.buildings import AREA, EUI, SIMULATED
+from hybrid.portfolio.inputs.columns import spelt_as
+from hybrid.portfolio.inputs.settings import FUEL_NAMES, Fuels
 from hybrid.portfolio.peers.factors import FactorAnalysis, find_factors, rank_traits
-from hybrid.portfolio.statistics import percentile
+from hybrid.portfolio.peers.lines import LEAST_IN_GROUP, QUARTILES, Sample, lines_of, pooled
+from hybrid.portfolio.saved import Benchmark
 
-QUARTILES = {"low": 0.25, "median": 0.5, "high": 0.75}
-LEAST_IN_GROUP = 8
+Grouping = Literal["peer groups", "use type"]
+BY_PEERS: Grouping = "peer groups"
+BY_USE: Grouping = "use type"
+ALL_BUILDINGS = "All buildings"
+BANDS = np.array(["low", "below median", "above median", "high"])
 MOST_GROUPS = 8
 SKEWED, FARTHEST_Z = 2, 4
 SILHOUETTE_SAMPLE = 3000
@@ -39,21 +46,36 @@ class Scaling(Settings):
         return ((np.arcsinh(values / self.knee) if self.knee else values) - self.mean) / self.std
 
 
-class Group(Settings):
+class Group(Sample):
     centre: list[float]
     reach: float
     """The distance of its farthest member from the centre."""
-    eui_kwh_m2: list[float] = Field(min_length=1)
 
 
-class PeerGroups(Settings):
+class PeerGroups(Benchmark):
     """All that it takes to place a building. It is saved as peers.json."""
+
+    FORMAT: ClassVar[int] = 2
 
     simulated: bool
     traits: dict[str, Scaling] = Field(min_length=1)
     correlation: list[list[float]]
     weights: list[list[float]]
     groups: dict[str, Group] = Field(min_length=1)
+    use_types: dict[str, Sample]
+    """Those that have enough buildings for lines of their own."""
+    ranked_by: Grouping = BY_PEERS
+    most_traits_filled: int
+    """With more traits missing, a building's group is a guess, and it is not ranked within it."""
+    fuels: Fuels = FUEL_NAMES
+    """Those that the intensities cover."""
+
+    @classmethod
+    def migrated(cls, data: dict[str, Any], saved_format: int) -> dict[str, Any]:
+        if saved_format == 1 and isinstance(data.get("traits"), dict):
+            # Format 1 ranks every building within its peer group, however little is known of it.
+            return data | {"use_types": {}, "most_traits_filled": len(data["traits"])}
+        return data
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
@@ -62,37 +84,56 @@ class PeerGroups(Settings):
             raise ValueError("its tables do not fit each other, so the file is damaged.")
         return self
 
+    def ranking_by(self, grouping: Grouping) -> Self:
+        return self.model_copy(update={"ranked_by": grouping})
+
     def lines(self) -> pd.DataFrame:
         """Each group's count of `buildings`, and its quartiles in kWh/m2."""
-        rows = {
-            name: [len(group.eui_kwh_m2), *np.quantile(group.eui_kwh_m2, list(QUARTILES.values()))]
-            for name, group in self.groups.items()
-        }
-        columns = ["buildings", *(f"{name}_kwh_m2" for name in QUARTILES)]
-        return pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="group"), columns)
+        return lines_of(self.groups, "group")
+
+    def use_type_lines(self) -> pd.DataFrame:
+        return lines_of(self.use_types, "use_type")
 
     def place(self, facts: pd.DataFrame, traits: pd.DataFrame) -> pd.DataFrame:
-        """Each building's group, rank and saving. `facts` has `eui_kwh_m2` and `floor_area_m2`; any cell may be NaN."""
+        """Each building's group, lines, rank and saving.
+
+        `facts` has `eui_kwh_m2`, `floor_area_m2` and `use_type`. Any cell of either table may be NaN.
+        """
         z = _z(self.traits, traits)
         scores = _completed(z, np.array(self.correlation)) @ np.array(self.weights)
-        names, groups = np.array(list(self.groups)), list(self.groups.values())
+        groups = list(self.groups.values())
         away = np.linalg.norm(scores[:, None] - np.array([group.centre for group in groups]), axis=2)
-        number, eui = away.argmin(axis=1), facts[EUI]
-        ranks = np.choose(number, [percentile(eui, group.eui_kwh_m2) for group in groups])
-        lines = self.lines().drop(columns="buildings").iloc[number].set_axis(facts.index)
-        bands = np.array(["low", "below median", "above median", "high"])[lines.lt(eui, axis=0).sum(axis=1)]
-        excess = (eui - lines["median_kwh_m2"]).clip(lower=0)
-        placed = {
-            "group": names[number],
-            "percentile": ranks,
-            "band": pd.Series(bands, facts.index).where(eui.notna()),
-            "median_kwh_m2": lines["median_kwh_m2"],
-            "saving_kwh": excess * facts[AREA],
-            "saving_pct": 100 * excess / eui,
-            "traits_filled": z.isna().sum(axis=1),
-            "unlike_group": away.min(axis=1) > 1.001 * np.array([group.reach for group in groups])[number],
-        }
-        return pd.DataFrame(placed | {f"F{n + 1}": column for n, column in enumerate(scores.T)}, facts.index)
+        nearest, filled = away.argmin(axis=1), z.isna().sum(axis=1)
+        group = pd.Series(np.array(list(self.groups))[nearest], facts.index, name="group")
+        ranks = self._ranks(facts, group.where(filled <= self.most_traits_filled))
+        excess = (facts[EUI] - ranks["median_kwh_m2"]).clip(lower=0)
+        return pd.concat([group, ranks], axis=1).assign(
+            saving_kwh=excess * facts[AREA],
+            saving_pct=100 * excess / facts[EUI],
+            traits_filled=filled,
+            unlike_group=away.min(axis=1) > 1.001 * np.array([each.reach for each in groups])[nearest],
+            **{f"F{number + 1}": column for number, column in enumerate(scores.T)},
+        )
+
+    def _ranks(self, facts: pd.DataFrame, group: pd.Series) -> pd.DataFrame:
+        """Within the grouping of `ranked_by`. A building that has no place there is ranked within the other, and one
+        that has none in either among all buildings.
+        """
+        use = spelt_as(facts["use_type"], pd.Index(list(self.use_types), dtype=str))
+        choices: list[tuple[pd.Series, Mapping[str, Sample]]] = [(group, self.groups), (use, self.use_types)]
+        if self.ranked_by == BY_USE:
+            choices.reverse()
+        everyone = {ALL_BUILDINGS: pooled(list(self.groups.values()))}
+        eui, among = facts[EUI], np.full(len(facts), "", dtype=object)
+        ranks, lines = np.empty(len(facts)), np.empty((len(facts), len(QUARTILES)))
+        for labels, samples in [*choices, (pd.Series(ALL_BUILDINGS, facts.index), everyone)]:
+            for name, sample in samples.items():
+                own = (labels == name).to_numpy() & (among == "")
+                among[own], ranks[own], lines[own] = name, sample.percentile(eui[own]), sample.lines()
+        lines_below = (lines < eui.to_numpy()[:, None]).sum(axis=1)
+        table = pd.DataFrame({"ranked_among": among, "percentile": ranks, "band": BANDS[lines_below]}, facts.index)
+        table[["ranked_among", "band"]] = table[["ranked_among", "band"]].where(eui.notna(), axis=0)
+        return table.join(pd.DataFrame(lines, facts.index, list(QUARTILES)))
 
 
 def _z(scalings: dict[str, Scaling], traits: pd.DataFrame) -> pd.DataFrame:
@@ -121,9 +162,7 @@ class GroupingFit:
     """By k: `sum_of_squares`, `silhouette` and the `smallest` group."""
 
 
-def fit_groups(
-    facts: pd.DataFrame, traits: pd.DataFrame, *, k: int | None, seed: int, simulated: bool = False
-) -> GroupingFit:
+def fit_groups(facts: pd.DataFrame, traits: pd.DataFrame, *, k: int | None, seed: int) -> GroupingFit:
     scalings = {name: Scaling.of(values.dropna()) for name, values in traits.items() if values.nunique() > 1}
     if not scalings:
         raise InputError("No trait differs among the buildings, so they cannot be grouped. Name some under traits.")
@@ -149,23 +188,24 @@ def fit_groups(
         pd.Index(list(fits), name="k"),
         ["sum_of_squares", "silhouette", "smallest"],
     )
-    # Quartiles of a handful of buildings are no benchmark.
     merit = scores["silhouette"].where(scores["smallest"] >= LEAST_IN_GROUP)
     labels, centres, _ = fits[k or choose_k(scores["sum_of_squares"], merit)]
     groups = [
-        Group(
+        Group.of(
+            facts[labels == number],
             centre=centre.tolist(),
             reach=np.linalg.norm(points[labels == number] - centre, axis=1).max(),
-            eui_kwh_m2=sorted(facts.loc[labels == number, EUI]),
         )
         for number, centre in enumerate(centres)
     ]
-    groups.sort(key=lambda group: float(np.median(group.eui_kwh_m2)))
+    groups.sort(key=lambda group: group.quantiles([0.5])[0])
     model = PeerGroups(
-        simulated=simulated,
+        simulated=SIMULATED in set(facts["source"]),
         traits=scalings,
         correlation=correlation.tolist(),
         weights=factors.weights.tolist(),
         groups={f"G{number + 1}": group for number, group in enumerate(groups)},
+        use_types={use: Sample.of(own) for use, own in facts.groupby("use_type") if len(own) >= LEAST_IN_GROUP},
+        most_traits_filled=len(scalings) // 2,
     )
     return GroupingFit(model, ranking, factors, scores)

@@ -12,8 +12,9 @@ from hybrid.core.errors import InputError, SettingError, some
 from hybrid.core.notes import Note
 from hybrid.core.progress import Progress, silent
 from hybrid.portfolio.annual import read_annual
-from hybrid.portfolio.inputs.buildings import AREA, EUI, Buildings, need_buildings
+from hybrid.portfolio.inputs.buildings import AREA, EUI, NOT_RANKED, WEIGHT, Buildings
 from hybrid.portfolio.inputs.columns import Columns
+from hybrid.portfolio.inputs.energy import need_energy
 from hybrid.portfolio.inputs.quantities import Scale, scale_in
 from hybrid.portfolio.inputs.studies import StudyResults
 from hybrid.portfolio.inputs.traits import with_traits
@@ -22,7 +23,7 @@ from hybrid.portfolio.stock.climate import read_climate
 from hybrid.portfolio.stock.learners import Design, cross_validate, fit, in_parallel, split
 from hybrid.portfolio.stock.projection import ALL, DEGREE_DAYS, match_places, project_buildings, summed
 from hybrid.portfolio.stock.settings import StockSettings
-from hybrid.portfolio.study_rows import with_studies
+from hybrid.portfolio.study_rows import LEAST_DAYS, with_studies
 
 LEAST_BUILDINGS = 40
 LEAST_OF_A_USE = 8
@@ -64,6 +65,7 @@ class Stock:
         errors = self.comparison.xs(max(self.predictors), level="group")[["mae", "rmse", "r2", "nmbe"]]
         summary = {
             "buildings": int(self.buildings["fitted"].sum()),
+            "not_ranked": self.buildings[NOT_RANKED].dropna().to_dict(),
             "best": self.best,
             "errors": errors.to_dict("index"),
         }
@@ -103,7 +105,7 @@ def analyse(settings: StockSettings, studies: Sequence[StudyResults], progress: 
 
     model = fit(best, design, traits, rows, eui, settings.seed)
     expected = held_out[best].where(fitted, model.predict(design.columns.to_numpy()))
-    table = facts[["source", "counts", "use_type", "region", AREA, EUI]].assign(
+    table = facts[["source", "counts", "use_type", "region", AREA, EUI, NOT_RANKED]].assign(
         fitted=fitted,
         expected_kwh_m2=expected,
         percentile=_ranks(facts),
@@ -147,7 +149,12 @@ def analyse(settings: StockSettings, studies: Sequence[StudyResults], progress: 
     if (beyond > 5).any():
         text = f"Projected degree days leave the stock's range for up to {beyond.max():.0f}% of the floor area in"
         places_beyond = "; ".join(beyond.index[beyond > 5][:6])
-        doubts.append(Note("beyond_range", f"{text} {places_beyond}. Trees are flat there, and understate the change."))
+        doubts.append(
+            Note(
+                "beyond_range",
+                f"{text} {places_beyond}. There, the change rests on a straight continuation of the model.",
+            )
+        )
     table = table.assign(place=places)
     return replace(stock, buildings=table, regions=regions, projection=projection, notes=notes + doubts)
 
@@ -156,13 +163,11 @@ def _read(
     settings: StockSettings, studies: Sequence[StudyResults]
 ) -> tuple[Buildings, dict[int, list[str]], Scale | None, Columns]:
     """The buildings, the nested groups of predictors, and the unit of the degree days."""
-    roles = {role: getattr(settings, role) for role in ("hdd", "cdd", "weight", "region", "place")}
+    roles = {role: getattr(settings, role) for role in ("hdd", "cdd", "region", "place")}
     later = [*settings.operation_traits, *settings.fuel_traits]
     buildings, columns = read_annual(settings, roles, [*(settings.traits or []), *later])
-    need_buildings(buildings, LEAST_BUILDINGS, "a stock model needs")
+    need_energy(buildings, LEAST_BUILDINGS, "a stock model needs")
     headings = buildings.headings
-    if (wrong := buildings.facts["weight"] < 0).any():
-        raise InputError(f"{buildings.path}: {some(wrong.index[wrong])} have a negative weight.")
     categories = [*settings.categories, *([headings["use_type"]] if "use_type" in headings else [])]
     always = [headings[role] for role in ("use_type", *DEGREE_DAYS) if role in headings]
     named = with_traits(buildings, columns, [*(settings.traits or []), *always, *later], categories=categories)
@@ -180,7 +185,7 @@ def _read(
             groups[number] = names
     scale = settings.degree_days or scale_in(headings.get("hdd", ""))
     studies = [_with_degree_days(study, headings, scale, settings.base_c) for study in studies]
-    merged = with_studies(named, studies, counts=settings.include_simulated, fuels=settings.fuels)
+    merged = with_studies(named, studies, counts=settings.include_simulated, part_year=settings.part_year)
     return merged, groups, scale, columns
 
 
@@ -189,7 +194,7 @@ def _with_degree_days(
 ) -> StudyResults:
     """Those of its own weather, if that covers a year."""
     above = study.conditions["dry_bulb_c"].resample("D").mean() - base_c
-    if scale is None or len(above) < 360:
+    if scale is None or len(above) < LEAST_DAYS:
         return study
     year = 365.25 * (1.8 if scale == "F" else 1)
     own = {"hdd": year * (-above).clip(lower=0).mean(), "cdd": year * above.clip(lower=0).mean()}
@@ -207,8 +212,13 @@ def _counted(buildings: Buildings) -> list[str]:
 
 def _ranks(facts: pd.DataFrame) -> pd.Series:
     """Among the buildings of the same use, or among all where those are few."""
-    ranks = pd.Series(percentile(facts[EUI], facts.loc[facts["counts"], EUI]), facts.index)
+
+    def within(rows: pd.DataFrame) -> pd.Series:
+        counted = rows[rows["counts"]]
+        return pd.Series(percentile(rows[EUI], counted[EUI], counted[WEIGHT]), rows.index)
+
+    ranks = within(facts)
     for _, own in facts.groupby("use_type"):
         if own["counts"].sum() >= LEAST_OF_A_USE:
-            ranks[own.index] = percentile(own[EUI], own.loc[own["counts"], EUI])
+            ranks[own.index] = within(own)
     return ranks

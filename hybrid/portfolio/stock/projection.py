@@ -1,6 +1,6 @@
 """What projected degree days do to each building, and so to each region."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ from scipy import stats
 
 from hybrid.core.errors import InputError, some
 from hybrid.core.notes import Note
-from hybrid.portfolio.inputs.buildings import AREA, EUI
+from hybrid.portfolio.inputs.buildings import AREA, EUI, WEIGHT
 from hybrid.portfolio.inputs.columns import spelt_as
 from hybrid.portfolio.stock.climate import Climate
 from hybrid.portfolio.stock.learners import Design, StockModel
@@ -16,6 +16,8 @@ from hybrid.portfolio.stock.learners import Design, StockModel
 ALL = "All"
 DEGREE_DAYS = ["hdd", "cdd"]
 LEAST_PLACES = 5
+OUTER_SHARE = 0.25
+"""The part of the stock's range of degree days, at either end, whose slope is continued beyond that end."""
 
 
 def match_places(facts: pd.DataFrame, climate: Climate) -> tuple[pd.Series, pd.DataFrame, list[Note]]:
@@ -65,21 +67,51 @@ def shifted(own: np.ndarray, now: np.ndarray, then: np.ndarray) -> np.ndarray:
     return np.where(then < now, own * then / np.where(now > 0, now, 1), own + (then - now))
 
 
+def _response(
+    model: StockModel, values: np.ndarray, at: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> Callable[[np.ndarray], np.ndarray]:
+    """Each building's energy per area as a function of its degree days, which are the columns `at` of `values`.
+
+    Trees are flat beyond the range from `low` to `high` that they have seen. So the response goes on from there with
+    the slope that it has for that building in the outer part of the range.
+    """
+
+    def predict(days: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        changed = values[rows]
+        changed[:, at] = days[rows]
+        return model.predict(changed)
+
+    def respond(days: np.ndarray) -> np.ndarray:
+        seen = days.clip(low, high)
+        at_the_end = predict(seen, np.arange(len(days)))
+        eui = at_the_end.copy()
+        for kind, span in enumerate(OUTER_SHARE * (high - low)):
+            excess = days[:, kind] - seen[:, kind]
+            if span and len(beyond := np.flatnonzero(excess)):
+                inward = seen.copy()
+                inward[:, kind] -= np.sign(excess) * span
+                eui[beyond] += (at_the_end[beyond] - predict(inward, beyond)) * np.abs(excess[beyond]) / span
+        return eui.clip(0)
+
+    return respond
+
+
 def project_buildings(
     facts: pd.DataFrame, places: pd.Series, climate: Climate, design: Design, models: Sequence[StockModel]
 ) -> pd.DataFrame:
     """By pathway, decade and building: `now_N` and `then_N` as each model predicts them, and `beyond`, where the
     degree days leave the range of the stock.
     """
-    values = design.columns.loc[facts.index].to_numpy(copy=True)
+    values = design.columns.loc[facts.index].to_numpy()
     at, own = design.columns.columns.get_indexer(design.rising), facts[DEGREE_DAYS].to_numpy()
     low, high = own[facts["counts"]].min(axis=0), own[facts["counts"]].max(axis=0)
-    now = {f"now_{number}": model.predict(values) for number, model in enumerate(models)}
+    responses = [_response(model, values, at, low, high) for model in models]
+    now = {f"now_{number}": respond(own) for number, respond in enumerate(responses)}
     tables = {}
     for (pathway, decade), future in climate.future.groupby(["pathway", "decade"]):
         then = future.droplevel([0, 1]).loc[places].to_numpy()
-        values[:, at] = days = shifted(own, climate.baseline.loc[pathway].loc[places].to_numpy(), then)
-        predicted = {f"then_{number}": model.predict(values) for number, model in enumerate(models)}
+        days = shifted(own, climate.baseline.loc[pathway].loc[places].to_numpy(), then)
+        predicted = {f"then_{number}": respond(days) for number, respond in enumerate(responses)}
         extra = {"beyond": ((days < low) | (days > high)).any(axis=1), "hdd": days[:, 0], "cdd": days[:, 1]}
         tables[pathway, decade] = pd.DataFrame(now | predicted | extra, facts.index)
     return pd.concat(tables, names=["pathway", "decade"])
@@ -88,7 +120,7 @@ def project_buildings(
 def summed(projected: pd.DataFrame, facts: pd.DataFrame, groupings: Mapping[str, pd.Series]) -> pd.DataFrame:
     """Changes weighted by floor area. Prediction is set against prediction, so no warming is exactly no change."""
     rows = facts.reindex(projected.index.get_level_values("building"))
-    weight = (rows[AREA].fillna(facts[AREA].median()).fillna(1) * rows["weight"].fillna(1)).to_numpy()
+    weight = (rows[AREA].fillna(facts[AREA].median()).fillna(1) * rows[WEIGHT]).to_numpy()
     weighted = projected.assign(eui=rows[EUI].to_numpy(), area=1.0).mul(weight, axis=0).assign(buildings=1)
     tables = {}
     for name, labels in groupings.items():

@@ -17,7 +17,6 @@ class StockSettings(AnnualSettings):
     categories: Names = []
     per_area: Names | None = None
     location_traits: Names = []
-    weight: str | None = None
     outliers: Literal["drop", "keep"] = "drop"
 
     learners: Annotated[list[Learner], BeforeValidator(as_list), Field(min_length=1)] = [
