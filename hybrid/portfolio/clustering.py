@@ -1,7 +1,12 @@
 """How many clusters there are, and how good they are."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+STARTS = 10
 
 
 def elbow(loss: pd.Series) -> int:
@@ -30,13 +35,19 @@ def davies_bouldin(spread: np.ndarray, between: np.ndarray) -> float:
     return float(((spread[:, None] + spread) / apart).max(axis=1).mean())
 
 
-def k_means(points: np.ndarray, k: int, seed: int) -> tuple[np.ndarray, np.ndarray, float]:
-    """Labels, centres and the sum of squares: the best of ten k-means++ starts."""
-    from sklearn.cluster import KMeans
-    from threadpoolctl import threadpool_limits
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding them takes as long as a small fit, so it is done once, when scikit-learn has been loaded."""
+    return ThreadpoolController()
 
-    with threadpool_limits(1, "openmp"):  # Threads only slow problems of this size, and vary the last digits.
-        fit = KMeans(k, n_init=10, random_state=seed).fit(points)
+
+def k_means(points: np.ndarray, k: int, seed: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """Labels, centres and the sum of squares: the best of several k-means++ starts."""
+    from sklearn.cluster import KMeans
+
+    # Threads only slow problems of this size, and vary the last digits.
+    with _thread_pools().limit(limits=1, user_api="openmp"):
+        fit = KMeans(k, n_init=STARTS, random_state=seed).fit(points)
     return fit.labels_, fit.cluster_centers_, float(fit.inertia_)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hybrid.core.errors import InputError, file_errors
+from hybrid.core.writing import write_all
 
 Files = dict[str, pd.DataFrame]
 TOWNS = {"Aske": 5.0, "Brede": 6.0, "Corve": 7.0, "Dene": 8.0, "Eller": 9.0}
@@ -150,7 +151,5 @@ def write_example(command: str, folder: Path) -> Path:
         for name, text in texts.items():
             if (folder / name).exists() and (folder / name).read_bytes() != text.encode():
                 raise InputError(f"{folder / name} is there already. Name an empty folder for the example.")
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in texts.items():
-            (folder / name).write_bytes(text.encode())
+        write_all(folder, {name: text.encode() for name, text in texts.items()})
     return folder / f"{command}.toml"
