@@ -99,7 +99,7 @@ def _own_study(
 ) -> tuple[dict[str, bytes], list[str]]:
     """The study's files by name, and what the user has still to settle."""
     from hybrid.api import files as inspect
-    from hybrid.api.study_text import STATION, STUDY, building_table, meter_entry, quoted, setting
+    from hybrid.api.study_text import STATION, STUDY, building_table, meter_entries, quoted, setting
     from hybrid.inputs.calendar import country_of, known_timezone
     from hybrid.inputs.text import read_bytes
     from hybrid.inputs.weather.sources import is_epw
@@ -135,7 +135,7 @@ def _own_study(
         station = STATION.format(
             latitude=setting("latitude", latitude, "52.2"), longitude=setting("longitude", longitude, "0.1")
         )
-    entries = [meter_entry(Path(meter), copy(meter, "calibration"), timezone) for meter in meters]
+    entries = meter_entries([(Path(meter), copy(meter, "calibration")) for meter in meters], timezone)
     problems += [problem for _, problem in entries if problem]
 
     if isinstance(model, dict):

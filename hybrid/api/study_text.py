@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from hybrid.building.generated import Building
-from hybrid.core.errors import InputError
+from hybrid.core.columns import IN_USE
+from hybrid.core.errors import InputError, SettingError
+from hybrid.core.units import UNITS
 from hybrid.inputs.meters.account import account
-from hybrid.inputs.meters.channel import OTHER, SOLAR
-from hybrid.inputs.meters.layout import COLUMNS, IN_USE, Layout
-from hybrid.inputs.meters.reading import find_channels, read_meter_file
+from hybrid.inputs.meters.headings import OTHER
+from hybrid.inputs.meters.layout import Layout
+from hybrid.inputs.meters.reading import NAME_THE_METERS, MeterFile, find_channels, read_meter_file
 from hybrid.inputs.settings import validated
 from hybrid.inputs.tables.table import plain_name
 
@@ -92,23 +94,45 @@ def _lowered(value: Any) -> Any:
     return plain_name(value) if isinstance(value, str) else value
 
 
-def meter_entry(source: Path, name: str, timezone: str) -> tuple[str, str | None]:
-    """The `[[meters]]` entry for a file that the study calls `name`, and what is still to be settled in it."""
-    lines = ["", "[[meters]]", f"file = {quoted(name)}"]
-    try:
-        read = read_meter_file(source, timezone)
-    except InputError as error:
-        problem = str(error).replace(str(source), name)
-        lines += [*_comments([f"To settle: {problem}"]), '# unit = "?"', *_unsettled_columns(source, timezone)]
-        return "\n".join([*lines, ""]), problem
+def meter_entries(files: list[tuple[Path, str]], timezone: str) -> list[tuple[str, str | None]]:
+    """For each file and its name in the study: its `[[meters]]` entry, and what is still to be settled in it."""
 
-    lines += _comments(list(account(read))[: 10 * MOST_LISTED])
-    if read.undecided or not all(plain_name(meter.name) in COLUMNS for meter in read.meters):
-        lines.append("[meters.columns]")
-        for meter in read.meters:
-            line = _column(meter.name, meter.use, meter.unit, cumulative=meter.cumulative)
-            lines += _comments([line]) if read.undecided else [line]
-    return "\n".join([*lines, ""]), read.undecided and f"{name}: {read.undecided}"
+    def attempt(source: Path, *, generates: bool) -> MeterFile | InputError:
+        try:
+            return read_meter_file(source, timezone, generates=generates)
+        except InputError as error:
+            return error
+
+    read = [attempt(source, generates=False) for source, _ in files]
+    if any(isinstance(each, MeterFile) and each.shows_generation for each in read):
+        read = [attempt(source, generates=True) for source, _ in files]
+    entries = []
+    for (source, name), each in zip(files, read, strict=True):
+        if isinstance(each, MeterFile):
+            lines, problem = _as_read(each), each.undecided and f"{name}: {each.undecided} {NAME_THE_METERS}."
+        else:
+            problem = str(each).replace(str(source), name)
+            lines = [*_comments([f"To settle: {problem}"]), *_to_settle(each), *_unsettled_columns(source, timezone)]
+        entries.append(("\n".join(["", "[[meters]]", f"file = {quoted(name)}", *lines, ""]), problem))
+    return entries
+
+
+def _as_read(read: MeterFile) -> list[str]:
+    lines = list(_comments(list(account(read))[: 10 * MOST_LISTED]))
+    if not read.undecided and all(plain_name(meter.name) == meter.use for meter in read.meters):
+        return lines
+    # A net meter is there twice, first as import. Under that use, it is split again when the study reads it.
+    columns: dict[str, str] = {}
+    for meter in read.meters:
+        columns.setdefault(meter.name, _column(meter.name, meter.use, meter.unit, cumulative=meter.cumulative))
+    return [*lines, "[meters.columns]", *(_comments(columns.values()) if read.undecided else columns.values())]
+
+
+def _to_settle(error: InputError) -> list[str]:
+    """The line for the setting that an error asks for."""
+    if isinstance(error, SettingError) and error.setting in Layout.model_fields.keys() - {"columns"}:
+        return [f'# {error.setting} = "?"']
+    return []
 
 
 def _unsettled_columns(source: Path, timezone: str) -> list[str]:
@@ -116,14 +140,12 @@ def _unsettled_columns(source: Path, timezone: str) -> list[str]:
         channels, _ = find_channels(source, timezone, Layout())
     except InputError:
         return []
-    measures = [channel for channel in channels if channel.use not in (OTHER, SOLAR)][:MOST_LISTED]
-    return [
-        "# [meters.columns]",
-        *_comments(_column(each.name, each.use or "?", each.unit or "?") for each in measures),
-    ]
+    measures = [(each.name, each.meaning) for each in channels if each.meaning.use != OTHER][:MOST_LISTED]
+    lines = (_column(name, said.use or "?", said.unit if said.unit in UNITS else "?") for name, said in measures)
+    return ["# [meters.columns]", *_comments(lines)]
 
 
-def _column(name: str, use: str, unit: str, *, cumulative: bool = False) -> str:
+def _column(name: str, use: str, unit: str | None, *, cumulative: bool = False) -> str:
     unit_part = "" if use == IN_USE and unit == "share" else f', unit = "{unit}"'
     return f'{quoted(name)} = {{ use = "{use.removesuffix("_kwh")}"{unit_part}{", cumulative = true" * cumulative} }}'
 

@@ -7,12 +7,11 @@ import pandas as pd
 from pydantic import AfterValidator, PositiveFloat, model_validator
 
 from hybrid.core.errors import SettingError, suggestion
-from hybrid.core.units import KWH_PER_BTU
+from hybrid.core.units import KW_PER_TON, LIQUID_LITRES
 from hybrid.inputs.settings import Settings
 from hybrid.inputs.tables.numbers import Numbers
 from hybrid.inputs.tables.table import plain_name, read_plain_table
 
-KW_PER_TON = 12_000 * KWH_PER_BTU
 FIELDS = {
     **{f"{name}_c": (f"{name}_c", 1, 0) for name in ("chilled_water", "condenser")},
     **{f"{name}_f": (f"{name}_c", 1 / 1.8, -32 / 1.8) for name in ("chilled_water", "condenser")},
@@ -24,7 +23,7 @@ FIELDS = {
     "flow_m3_s": ("flow_m3_s", 1, 0),
     "flow_m3_h": ("flow_m3_s", 1 / 3600, 0),
     "flow_l_s": ("flow_m3_s", 1e-3, 0),
-    "flow_gpm": ("flow_m3_s", 3.785411784e-3 / 60, 0),
+    "flow_gpm": ("flow_m3_s", LIQUID_LITRES["US gallon"] / 60e3, 0),
 }
 """Each heading's quantity, and the factor and offset that convert it."""
 PLAUSIBLE = {"chilled_water_c": (-15, 25), "condenser_c": (-30, 65), "part_load": (0, 1.3), "cop": (0, 30)}

@@ -7,6 +7,8 @@ from charset_normalizer import from_bytes
 from hybrid.core.errors import InputError
 
 LIMIT_MB = 500
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""The first that fits counts. Almost any bytes fit the last."""
 
 
 def read_bytes(path: Path, count: int = -1) -> bytes:
@@ -32,7 +34,8 @@ def read_text(path: Path) -> str:
 
 
 def decode(content: bytes, path: Path) -> str:
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    fitting = from_bytes(content, cp_isolation=ENCODINGS, threshold=float("inf"))
+    match = min(fitting, key=lambda each: ENCODINGS.index(each.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path}: this is not text, or its encoding is damaged. Export it again, as UTF-8.")
     if not text or text.isspace():

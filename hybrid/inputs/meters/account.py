@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from hybrid.core.columns import IN_USE
 from hybrid.inputs.calendar import DAY
 from hybrid.inputs.meters.coverage import coverage
-from hybrid.inputs.meters.layout import IN_USE
 from hybrid.inputs.meters.meter import Meter
 from hybrid.inputs.meters.reading import NAME_THE_METERS, MeterFile
 
@@ -20,8 +20,11 @@ def account(file: MeterFile) -> Iterator[str]:
 
 
 def _facts(meter: Meter) -> dict[str, str]:
-    facts = {"unit": meter.unit + ", cumulative" * meter.cumulative, "interval": meter.interval, "clock": meter.clock}
+    unit = meter.unit if meter.multiple == 1 else f"{meter.multiple:,.10g} {meter.unit}"
+    facts = {"unit": unit + ", cumulative" * meter.cumulative, "interval": meter.interval, "clock": meter.clock}
     total = f"{meter.total:,.3f} {'hours in use' if meter.use == IN_USE else 'kWh'}"
+    if meter.bills is not None and meter.bills.empty:
+        return facts | {"total": total}
     if meter.bills is not None:
         starts, ends = meter.bills["start"], meter.bills["end"]
         missing = (starts - ends.shift()) / DAY - 1

@@ -4,18 +4,22 @@ from pathlib import Path
 
 import pandas as pd
 
+from hybrid.core.columns import GRID, IN_USE
 from hybrid.core.errors import InputError, SettingError
+from hybrid.core.fuels import FUELS, THERMAL_FUELS
 from hybrid.core.notes import Note
-from hybrid.core.units import POWER_KW
 from hybrid.inputs.calendar import DAY, HOUR
 from hybrid.inputs.meters import faults
 from hybrid.inputs.meters.choice import Choice
-from hybrid.inputs.meters.layout import IN_USE, Layout
+from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.meter import BILL_COLUMNS, Meter
 from hybrid.inputs.tables.clock import in_order, interval_of
 
 
-def billed_meter(path: Path, choice: Choice, values: pd.Series, layout: Layout, *, cumulative: bool) -> Meter:
+def billed_meter(
+    path: Path, choice: Choice, values: pd.Series, codes: pd.Series, layout: Layout, *, cumulative: bool
+) -> Meter:
+    """`codes` marks the rows that hold an error code. Their dates still count, unless they are a register's."""
     channel = choice.channel
     if choice.use == IN_USE:
         raise InputError(f"{path}, {channel.name}: a log of HVAC in use needs a reading at least every hour.")
@@ -26,41 +30,105 @@ def billed_meter(path: Path, choice: Choice, values: pd.Series, layout: Layout, 
             "kwh": values * choice.scale,
             "estimated": False if channel.estimated is None else channel.estimated,
         }
-    ).dropna(subset="kwh")
-    duplicates = in_order(path, rows["start"], rows["kwh"])[1]
-    rows = rows.drop_duplicates("start").sort_values("start")
-    if channel.last_days is None:
-        rows, notes = _from_single_dates(path, rows, choice, layout, cumulative=cumulative)
+    )
+    if cumulative:
+        # A register does not go back to zero, so that reading is a dropout too.
+        rows = rows[rows["kwh"].notna() & ((rows["kwh"] != 0) | (rows["start"] == rows["start"].min()))]
     else:
-        rows, notes = _from_two_dates(rows, cumulative=cumulative)
+        rows = rows[rows["kwh"].notna() | codes]
+    if deliveries := not cumulative and _are_deliveries(rows, choice, layout):
+        duplicates = int(rows.duplicated(["start", "kwh"]).sum())
+        rows, notes = _from_deliveries(rows.drop_duplicates(["start", "kwh"]))
+    else:
+        duplicates = in_order(path, rows["start"], rows["kwh"])[1]
+        rows = rows.sort_values(["start", "kwh"]).drop_duplicates("start")
+        if channel.last_days is None:
+            rows, notes = _from_single_dates(path, rows, choice, layout, cumulative=cumulative)
+        else:
+            rows, notes = _from_two_dates(rows, cumulative=cumulative)
     # From here `end` is the moment at which a period ends.
     if (wrong := (rows["end"] <= rows["start"]) | (rows["start"] < rows["end"].shift())).any():
         raise InputError(f"{path}, line {wrong.idxmax()}: this bill ends before it starts, or overlaps the one before.")
-    if choice.unit in POWER_KW:
+    if choice.is_power:
         rows["kwh"] *= (rows["end"] - rows["start"]) / HOUR
-    rows["kwh"] *= choice.factor
+    dropped = _faults(rows, choice, layout)
+    notes += faults.gap_notes(dropped, "bills or totals", "%Y-%m-%d")
+    rows["kwh"] = rows["kwh"].mask(pd.DataFrame(dropped).any(axis=1).to_numpy()) * choice.factor
     total = float(rows["kwh"].sum())
     if (rows["end"] - rows["start"]).median() < 23 * HOUR:
         rows = _whole_days(rows)
     rows = rows.assign(start=rows["start"].dt.round("D"), end=rows["end"].dt.round("D") - DAY).dropna(subset="kwh")
-    if rows.empty:
+    if rows.empty and not deliveries:
         raise InputError(f"{path}, {channel.name}: the readings do not cover one whole day or bill.")
 
     days = (rows["end"] - rows["start"]) / DAY + 1
+    spans = (
+        f"{len(rows)} {'deliveries' if deliveries else 'bills'}"
+        + f" of {days.min():g} to {days.max():g} days" * bool(len(rows))
+    )
     if duplicates:
         notes.append(Note("duplicates", f"{duplicates} bills were there twice and were counted once."))
     return Meter(
         name=channel.name,
         use=choice.use,
         unit=choice.unit,
-        interval="1 day" if days.max() == 1 else f"{len(rows)} bills of {days.min():g} to {days.max():g} days",
+        multiple=choice.multiple,
+        interval="1 day" if days.max() == 1 else spans,
         clock="dates",
         total=total,
         bills=rows[BILL_COLUMNS].reset_index(drop=True),
         cumulative=cumulative,
         duplicates=duplicates,
+        spikes=int(dropped["spike"].sum()),
         notes=notes,
     )
+
+
+def _faults(rows: pd.DataFrame, choice: Choice, layout: Layout) -> dict[str, pd.Series]:
+    """For each kind of fault, the bills that have it, by their start."""
+    by_start = rows.set_index("start", drop=False)
+    kwh = by_start["kwh"]
+    # An actual read corrects the estimates before it, so only their sum has to make sense.
+    together = kwh.groupby((~by_start["estimated"].astype(bool).shift(fill_value=False)).cumsum())
+    corrected = (together.transform("size") > 1) & (together.transform("sum") > 0)
+    spikes = faults.billed_spikes(
+        kwh / ((by_start["end"] - by_start["start"]) / HOUR),
+        seasonal=choice.use in (*THERMAL_FUELS, "hvac_kwh", *GRID),
+        whole_year=rows["end"].max() - rows["start"].min() >= 330 * DAY,
+    )
+    return {
+        "negative": (kwh < 0) & ~corrected & (not choice.with_solar),
+        "zero": (kwh == 0) & ~corrected & choice.is_never_zero(kwh),
+        "spike": spikes & (layout.spikes == "drop"),
+    }
+
+
+def _are_deliveries(rows: pd.DataFrame, choice: Choice, layout: Layout) -> bool:
+    """Whether the amounts went into a tank on their dates. A stored fuel may also be metered, or totalled by month."""
+    channel, days = choice.channel, rows["start"].drop_duplicates().sort_values()
+    if choice.use not in FUELS or not FUELS[choice.use].stored or choice.is_power:
+        return False
+    if channel.deliveries:
+        return True
+    if days.diff().median() <= DAY or (
+        (layout.stamps or channel.stamps.marks) == "start" and channel.last_days is None
+    ):
+        return False
+    if channel.last_days is not None:
+        return bool((rows["end"] == rows["start"].dt.normalize()).all())
+    by_month = days.dt.is_month_start.all() or days.dt.is_month_end.all()
+    return channel.meaning.says(r"deliver\w+|purchased?|bought|fill\w*") or not by_month
+
+
+def _from_deliveries(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    """A delivery refills the tank, so it is the use since the delivery before."""
+    rows = rows[rows["kwh"] != 0]
+    by_day = rows.groupby(rows["start"].dt.normalize())
+    kwh = by_day["kwh"].sum(skipna=False)
+    ends = kwh.index.to_series() + DAY
+    periods = pd.DataFrame({"start": ends.shift(), "end": ends, "kwh": kwh, "estimated": by_day["estimated"].any()})
+    text = "each delivery was taken as the use since the one before, so the first only starts the count."
+    return periods.reset_index(drop=True)[1:], [Note("deliveries", text)]
 
 
 def _from_two_dates(rows: pd.DataFrame, *, cumulative: bool) -> tuple[pd.DataFrame, list[Note]]:
@@ -68,7 +136,10 @@ def _from_two_dates(rows: pd.DataFrame, *, cumulative: bool) -> tuple[pd.DataFra
     following = rows["start"].shift(-1)
     shared = (rows["end"] == following) | (following.isna() & ((rows["end"] == following).mean() >= 0.5))
     rows = rows.assign(end=rows["end"].where(shared, rows["end"] + DAY))
-    return rows.assign(kwh=faults.register_steps(rows["kwh"]).shift()) if cumulative else rows, []
+    if cumulative:
+        # The register is read as each period ends, so its step covers any missing bill before this one too.
+        rows = rows.assign(start=rows["end"].shift(), kwh=faults.register_steps(rows["kwh"]).shift())[1:]
+    return rows, []
 
 
 def _from_single_dates(

@@ -1,19 +1,25 @@
-"""Which of a file's channels are read, as which end use and in which unit. No unit is ever guessed."""
+"""The channels that are read, each with its use and its factor to kWh. No unit is ever guessed."""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hybrid.core.errors import InputError, SettingError, suggestion
-from hybrid.core.units import ENERGY_KWH, GAS_ONLY, POWER_KW, SHARES, SPELLINGS, VOLUME_M3
-from hybrid.inputs.meters.channel import OTHER, SOLAR, Channel
-from hybrid.inputs.meters.layout import COLUMNS, IN_USE, Column, Layout
-from hybrid.inputs.tables.table import plain_name
+import pandas as pd
 
-GENERAL = {"usage", "use", "consumption", "energy", "value", "quantity", "power", "demand", "peak", "max", "total"}
-GENERAL |= {"import", "delivered", "reading", "readings", "read", "meter", "load", "average", "avg", "active", "net"}
-GENERAL |= {"building", "site", "interval", "register", "cumulative", "w", "j", "h", "hh", "hour", "period", "he"}
+from hybrid.core.columns import EXPORT, GENERATION, IMPORT, IN_USE
+from hybrid.core.errors import InputError, SettingError, suggestion
+from hybrid.core.fuels import ELECTRICITY, FUELS
+from hybrid.core.notes import Note
+from hybrid.core.units import AMBIGUOUS, AMOUNTS, ENERGY_KWH, POWER_KW, SHARES, VOLUME_M3
+from hybrid.inputs.calendar import DAY, HOUR
+from hybrid.inputs.meters.channel import Channel
+from hybrid.inputs.meters.headings import EXTREME
+from hybrid.inputs.meters.layout import Column, Layout
+from hybrid.inputs.meters.recognition import no_unit, recognised
+
+PERIOD_HOURS = {"hour": (1, 1), "day": (23, 25), "week": (144, 192), "month": (600, 864), "year": (8400, 9120)}
+"""The shortest and longest row that counts as each period."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,117 +27,186 @@ class Choice:
     channel: Channel
     use: str
     unit: str
+    multiple: float = 1
+    """Of the unit, as in "thousand kWh"."""
     scale: float
-    """To kWh, kW or a share."""
+    """From the file's numbers to kWh, kW or a share."""
+    is_power: bool = False
+    """Whether `scale` gives kW."""
     factor: float = 1
     cumulative: bool | None
-    assumed: bool = False
-    """Nothing named its use, and it was taken as electricity."""
     summed: bool = False
     with_solar: bool = False
+    """It is one term of the study's own sum of import, generation and export, so it may be zero or negative."""
+    notes: tuple[Note, ...] = ()
+    """On the file as a whole."""
+
+    def is_never_zero(self, values: pd.Series) -> bool:
+        """Whether this is the whole building's electricity, or a feed of it that is seldom idle."""
+        is_idle_feed = self.summed and (values == 0).mean() >= 0.2
+        return self.use == ELECTRICITY.column and not self.with_solar and not is_idle_feed
 
 
-def choose(path: Path, channels: list[Channel], layout: Layout) -> list[Choice]:
-    wanted = _mapped(path, channels, layout) if layout.columns else _recognised(path, channels, layout)
-    counts = Counter(column.use for _, column in wanted)
-    solar = any(channel.use == SOLAR or column.factor < 0 for channel, column in wanted)
-    volumes = {name: m3 * layout.gas_kwh_per_m3 for name, m3 in VOLUME_M3.items()}
-    scales = {**ENERGY_KWH, **POWER_KW, **SHARES, **volumes}
+def choose(path: Path, channels: list[Channel], layout: Layout, *, generates: bool = False) -> list[Choice]:
+    if layout.columns:
+        wanted = _mapped(path, channels, layout)
+    else:
+        uses = recognised(path, channels, layout, generates=generates)
+        wanted = {channel: Column(use=use) for channel, use in uses.items()}
+    # The study's meters of one use are added up, and so are the parts of one supply.
+    totals = {
+        channel: (column.use, bool(layout.columns) or channel.supply or channel) for channel, column in wanted.items()
+    }
+    counts = Counter(totals.values())
+    solar = any(
+        column.use == ELECTRICITY.column and (channel.meaning.use in (GENERATION, EXPORT) or column.factor < 0)
+        for channel, column in wanted.items()
+    )
+    # A unit that settles "gallons" in one column says nothing of the others.
+    unclear = [channel for channel in wanted if layout.unit in AMBIGUOUS.get(channel.meaning.unit or "", ())]
     choices = []
-    for channel, column in wanted:
-        unit = column.unit or layout.unit or channel.unit
-        if column.use == IN_USE and unit not in SHARES:
-            unit = channel.unit if channel.unit in SHARES else "share"
-        if unit is None or (unit in SHARES) != (column.use == IN_USE):
-            raise _no_unit(path, [channel])
-        summed = bool(layout.columns) and counts[column.use] > 1
+    for channel, column in wanted.items():
+        stated_unit = column.unit or (
+            None if unclear and channel not in unclear and channel.meaning.unit else layout.unit
+        )
+        summed = counts[totals[channel]] > 1
+        choice = _converted(path, channel, column, stated_unit, layout)
         choices.append(
-            Choice(
-                channel=channel,
-                use=column.use,
-                unit=unit,
-                scale=scales[unit],
-                factor=column.factor,
-                cumulative=layout.cumulative if column.cumulative is None else column.cumulative,
-                assumed=not (layout.columns or layout.use or channel.use or unit in GAS_ONLY),
+            replace(
+                choice,
                 summed=summed,
-                with_solar=summed and solar and column.use == "electricity_kwh",
+                with_solar=summed and solar and column.use == ELECTRICITY.column,
+                notes=(*choice.notes, *_assumptions(choice, layout)),
             )
         )
+    by_amount = {
+        (each.use, each.unit) for each in choices if _is_amount(each.unit) and not wanted[each.channel].kwh_per_unit
+    }
+    if layout.kwh_per_unit and len(by_amount) != 1:
+        cause = (
+            f"{path}: kwh_per_unit is for one fuel in one unit of volume or mass, and the file has {len(by_amount)}."
+        )
+        raise SettingError(cause, "kwh_per_unit", "Remove it, or give each meter its own under columns")
     return choices
 
 
-def likely_use(channel: Channel, unit: str | None, *, alone: bool) -> str | None:
-    """Its stated use, or else what its unit implies if its heading names no particular load."""
-    if channel.use or not (alone or not _own_words(channel)):
-        return channel.use
-    return "gas_kwh" if unit in GAS_ONLY else "electricity_kwh" if unit and "W" in unit else None
+def for_rows_of(path: Path, choice: Choice, length: pd.Timedelta) -> Choice:
+    """Settle a heading's "daily" or "peak", now that the usual `length` of a row is known."""
+    meaning, name = choice.channel.meaning, choice.channel.name
+    if choice.is_power:
+        is_billed_demand = length > DAY + HOUR or (length >= DAY - HOUR and meaning.says("demand"))
+        if (is_billed_demand and not meaning.average) or (length > HOUR and meaning.doubt is EXTREME):
+            raise InputError(
+                f'{path}: "{name}" is in {choice.unit} over {length / DAY:.3g} days, which is a peak, not the energy '
+                f'used. Give the energy in its place. If it is a mean, head it "Average {choice.unit}".'
+            )
+        return choice
+    if meaning.period is None or choice.use == IN_USE:
+        return choice
+    shortest, longest = PERIOD_HOURS[meaning.period]
+    if shortest <= length / HOUR <= longest:
+        return choice
+    is_longer = length / HOUR > longest
+    if meaning.period == "hour" and meaning.average:
+        return replace(choice, is_power=True)
+    if meaning.period == "day" and is_longer and not meaning.says("total"):
+        return replace(choice, is_power=True, scale=choice.scale / 24)
+    apart = f"{length / DAY:.3g} days" if length >= DAY else f"{length / HOUR * 60:g} minutes"
+    raise InputError(
+        f'{path}: "{name}" is a figure for each {meaning.period}, but the rows are {apart} apart. '
+        "Give the energy used in each row, under a heading that names no other period."
+    )
 
 
-def _mapped(path: Path, channels: list[Channel], layout: Layout) -> list[tuple[Channel, Column]]:
-    wanted: dict[int, tuple[Channel, Column]] = {}
+def _mapped(path: Path, channels: list[Channel], layout: Layout) -> dict[Channel, Column]:
+    wanted: dict[Channel, Column] = {}
     for name, column in layout.columns.items():
         pattern = re.compile(".*".join(map(re.escape, name.split("*"))), re.IGNORECASE)
-        found = [n for n, each in enumerate(channels) if pattern.fullmatch(each.name)]
+        found = [each for each in channels if pattern.fullmatch(each.name)]
         if not found:
             hint = suggestion(name, [each.name for each in channels[:50]])
             raise InputError(f'{path}: no column or meter is called "{name}". {hint}')
-        wanted |= {n: (channels[n], column) for n in found if n not in wanted or "*" not in name}
-    return list(wanted.values())
+        wanted |= {each: column for each in found if each not in wanted or "*" not in name}
+    return wanted
 
 
-def _recognised(path: Path, channels: list[Channel], layout: Layout) -> list[tuple[Channel, Column]]:
-    measures = [channel for channel in channels if channel.use not in (OTHER, SOLAR)]
-    if not measures:
-        names = ", ".join(channel.name for channel in channels[:8]) or "none"
-        raise InputError(f"{path}: no column holds a building's energy use. The columns of numbers are: {names}.")
-    tidy = {channel.use for channel in measures if plain_name(channel.heading) in COLUMNS}
-    known = [channel for channel in measures if channel.unit or layout.unit]
-    # A named end use, or one meter among several, must not go unread because others have a unit.
-    uses, headings = {each.use for each in known}, {each.heading for each in known}
-    unread = [
-        each for each in measures if each not in known and (each.use not in {None, *uses} or each.heading in headings)
-    ]
-    if unread or not known:
-        raise _no_unit(path, unread or measures)
-
-    alone = len({channel.heading for channel in known}) == 1
-    wanted = []
-    for channel in known:
-        unit = layout.unit or channel.unit
-        use = layout.use or likely_use(channel, unit, alone=alone)
-        if plain_name(channel.heading) not in COLUMNS and (use in tidy or (tidy and use is None)):
-            continue
-        if use is None:
-            raise SettingError(
-                f'{path}: nothing says what "{channel.name}" measures.',
-                "use",
-                'Set use = "electricity" or "gas"',
-                otherwise="Or give each meter its use under columns.",
-            )
-        wanted.append((channel, Column(use=use)))
-
-    # The same use again as peak demand or as a volume adds nothing to its energy.
-    energy = defaultdict(list)
-    for channel, column in wanted:
-        if channel.unit in ENERGY_KWH:
-            energy[channel.meter, column.use].append(_own_words(channel))
-    return [
-        (channel, column)
-        for channel, column in wanted
-        if channel.unit in ENERGY_KWH
-        or not any(_own_words(channel) <= words for words in energy[channel.meter, column.use])
-    ]
+def _is_amount(unit: str) -> bool:
+    return unit in AMOUNTS or (unit in AMBIGUOUS and AMBIGUOUS[unit][0] in AMOUNTS)
 
 
-def _own_words(channel: Channel) -> set[str]:
-    return set(plain_name(channel.heading).split("_")) - GENERAL - set(SPELLINGS) - {""}
+def _converted(path: Path, channel: Channel, column: Column, stated_unit: str | None, layout: Layout) -> Choice:
+    meaning, fuel = channel.meaning, FUELS.get(column.use)
+    unit = stated_unit or meaning.unit
+    if column.use == IN_USE and unit not in SHARES:
+        unit = meaning.unit if meaning.unit in SHARES else "share"
+    if unit is None or (unit in SHARES) != (column.use == IN_USE):
+        raise no_unit(path, [channel])
+    if unit == "ton" and fuel and fuel.serves == "cooling":
+        unit = "refrigeration ton"
 
-
-def _no_unit(path: Path, channels: list[Channel]) -> InputError:
-    names = ", ".join(dict.fromkeys(f'"{channel.heading or channel.name}"' for channel in channels[:8]))
-    return SettingError(
-        f"{path}: the file does not give the unit of {names}.",
-        "unit",
-        'Set unit = "kWh", "kW", "therm" or another unit',
+    # A study may already allow for the heading's multiple, by another unit or by its factor.
+    same_unit = meaning.unit in (None, unit) or unit in AMBIGUOUS.get(meaning.unit or "", ())
+    multiple = meaning.multiple if same_unit and abs(column.factor) != meaning.multiple else 1
+    notes = []
+    if _is_amount(unit):
+        kwh, setting = _heat_content(path, channel, column, unit, layout)
+        name = column.use.removesuffix("_kwh")
+        text = f"{name.replace('_', ' ')} was converted at {kwh:,.2f} kWh/{unit} ({setting})."
+        if setting == "gas_kwh_per_m3":
+            text = f"gas was converted at {kwh / VOLUME_M3[unit]:.2f} kWh/m3 ({setting})."
+        notes.append(Note(f"{name}_by_volume", text))
+    elif unit in AMBIGUOUS:
+        raise _ambiguous(path, channel, unit)
+    elif column.kwh_per_unit:
+        raise InputError(f'{path}: "{channel.name}" is in {unit}, so it needs no kwh_per_unit. Remove it.')
+    else:
+        kwh = {**ENERGY_KWH, **POWER_KW, **SHARES}[unit]
+    return Choice(
+        channel=channel,
+        use=column.use,
+        unit=unit,
+        multiple=multiple,
+        scale=multiple * kwh,
+        is_power=unit in POWER_KW,
+        factor=column.factor,
+        cumulative=next(
+            (each for each in (column.cumulative, layout.cumulative, channel.cumulative) if each is not None), None
+        ),
+        notes=tuple(notes),
     )
+
+
+def _heat_content(path: Path, channel: Channel, column: Column, unit: str, layout: Layout) -> tuple[float, str]:
+    """The kWh in one of a unit of volume or mass, and the setting that changes it."""
+    if stated := column.kwh_per_unit or layout.kwh_per_unit:
+        return stated, "kwh_per_unit"
+    if unit in AMBIGUOUS:
+        raise _ambiguous(path, channel, unit)
+    fuel = FUELS.get(column.use)
+    usual = fuel.kwh_per(unit, channel.meaning.name) if fuel else None
+    if column.use == "gas_kwh" and unit in VOLUME_M3 and usual:
+        return layout.gas_kwh_per_m3 * VOLUME_M3[unit] if layout.gas_kwh_per_m3 else usual, "gas_kwh_per_m3"
+    if usual is None:
+        use = column.use.removesuffix("_kwh").replace("_", " ")
+        cause = f'{path}: "{channel.name}" is {use} in {unit}, for which there is no usual heat content.'
+        raise SettingError(cause, "kwh_per_unit", f"Set kwh_per_unit to the kWh in one {unit}")
+    return usual, "kwh_per_unit"
+
+
+def _ambiguous(path: Path, channel: Channel, unit: str) -> SettingError:
+    choices = " or ".join(f'"{each}"' for each in AMBIGUOUS[unit])
+    cause = f'{path}: "{channel.name}" is in {unit}, which is not the same amount to every supplier.'
+    return SettingError(cause, "unit", f"Set unit = {choices} or another unit")
+
+
+def _assumptions(choice: Choice, layout: Layout) -> list[Note]:
+    if layout.columns or layout.use or choice.use == choice.channel.meaning.use:
+        return []
+    if choice.use == IMPORT:
+        text = (
+            f'the building generates electricity, so "{choice.channel.name}" was taken as import from the grid. '
+            'If it is all that the building uses, give it the use "electricity" under columns.'
+        )
+        return [Note("import_assumed", text)]
+    text = 'it names no fuel, and was taken as electricity. If not, set use = "gas".'
+    return [Note("use_assumed", text)] if choice.use == ELECTRICITY.column else []

@@ -5,18 +5,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from hybrid.core.columns import IN_USE
 from hybrid.core.errors import SettingError
 from hybrid.core.notes import Note
-from hybrid.core.units import POWER_KW
 from hybrid.inputs.calendar import DAY, HOUR
 from hybrid.inputs.meters import faults
 from hybrid.inputs.meters.choice import Choice
-from hybrid.inputs.meters.layout import IN_USE, Layout
+from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.meter import Meter
 from hybrid.inputs.tables.clock import Placed, durations_h, hourly_means, in_order
-
-RARE = 0.01
-"""A share of negative readings that can be glitches. More is electricity flowing out."""
 
 
 def hourly_meter(
@@ -28,7 +25,7 @@ def hourly_meter(
         series = series[(series != 0) | (series.cummax() == 0)]  # A register does not go back to zero: a dropout.
     hours = durations_h(series.index, placed.interval)
     steps = np.append((series.index[1:] - series.index[:-1]) / HOUR, hours[-1])
-    total = (series * hours if choice.unit in POWER_KW or choice.use == IN_USE else series).sum()
+    total = (series * hours if choice.is_power or choice.use == IN_USE else series).sum()
 
     if choice.use == IN_USE:
         if (wrong := (values * choice.scale - 0.5).abs() > 0.5).any():
@@ -48,8 +45,10 @@ def hourly_meter(
             if lost := series[steps > hours].sum():
                 notes.append(Note("register_gaps", f"{lost:,.1f} kWh were counted across gaps, at unknown hours."))
             series, hours = series.mask(steps > hours).iloc[:-1], hours[:-1]
-        rates = series if choice.unit in POWER_KW else series / hours
-        rates, spikes, dropped = _without_faults(path, rates, choice, layout)
+        rates = series if choice.is_power else series / hours
+        kept, spikes, dropped = _without_faults(rates, choice, layout)
+        total -= (rates * hours)[kept.isna()].sum()
+        rates = kept
         notes += dropped
 
     hourly, partial = hourly_means(rates * choice.factor, hours)
@@ -72,8 +71,10 @@ def hourly_meter(
         name=channel.name,
         use=choice.use,
         unit=choice.unit,
+        multiple=choice.multiple,
         interval=f"{placed.interval / DAY * 1440:g} minutes",
         clock=placed.clock,
+        clock_assumed=placed.assumed,
         total=float(total * choice.factor),
         hourly=hourly,
         cumulative=cumulative,
@@ -84,31 +85,10 @@ def hourly_meter(
     )
 
 
-def _without_faults(path: Path, kw: pd.Series, choice: Choice, layout: Layout) -> tuple[pd.Series, int, list[Note]]:
+def _without_faults(kw: pd.Series, choice: Choice, layout: Layout) -> tuple[pd.Series, int, list[Note]]:
     """The readings that stand, the count of spikes, and notes on all that was dropped."""
-    main = choice.use == "electricity_kwh" and not choice.with_solar
-    negative = (kw < 0) & (not choice.with_solar)
-    # Loggers write one value, such as -999, for a failed reading.
-    if main and negative.mean() > RARE and kw[negative].nunique() > 1 and not layout.negative:
-        raise SettingError(
-            f"{path}, {choice.channel.name}: {negative.sum()} readings are negative, so the meter is net of solar "
-            "export and is not the building's use.",
-            "negative",
-            'Give the generation the same use under columns, so that the two are added, or set negative = "missing"',
-        )
-    zero = (kw == 0) & main & (not choice.summed or (kw == 0).mean() < 0.2)  # A second feed can be idle.
-    if zero.any():
-        # A meter that counts in whole units stands still for part of many hours. Only whole hours are gaps then.
-        share = zero.groupby(kw.index.floor("h")).transform("mean")
-        zero &= (share == 1) | (share.between(0, 1, "neither").mean() < 0.1)
-    spikes = faults.spikes(kw)
+    negative, spikes = (kw < 0) & (not choice.with_solar), faults.spikes(kw)
+    zero = faults.false_zeros(kw) if choice.is_never_zero(kw) else pd.Series(False, kw.index)
     dropped = {"negative": negative, "zero": zero, "spike": spikes & (layout.spikes == "drop")}
-    notes = [
-        Note(
-            f"{kind}_readings",
-            f"{rows.sum()} {kind} readings were taken as missing, the first at {rows.idxmax():%Y-%m-%d %H:%M}.",
-        )
-        for kind, rows in dropped.items()
-        if rows.any()
-    ]
+    notes = faults.gap_notes(dropped, "readings", "%Y-%m-%d %H:%M")
     return kw.mask(negative | zero | dropped["spike"]), int(spikes.sum()), notes

@@ -4,21 +4,18 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, PositiveFloat, model_validator
 
+from hybrid.core.columns import METERED
 from hybrid.core.errors import suggestion
-from hybrid.core.units import GAS_KWH_PER_M3, known_unit
+from hybrid.core.units import known_unit
 from hybrid.inputs.settings import Settings
 from hybrid.inputs.tables.timestamps import TableLayout
 
-ENERGY = ("electricity_kwh", "lighting_kwh", "equipment_kwh", "hvac_kwh", "gas_kwh")
-FUELS = ["electricity_kwh", "gas_kwh"]
-IN_USE = "hvac_in_use"
-COLUMNS = (*ENERGY, IN_USE)
-USES = {column.removesuffix("_kwh"): column for column in COLUMNS}
+USES = {column.removesuffix("_kwh"): column for column in METERED}
 
 
 def _known_use(text: str) -> str:
     """The tidy column of an end use."""
-    name = text.lower().removesuffix("_kwh")
+    name = text.lower().replace(" ", "_").removesuffix("_kwh")
     if name not in USES:
         raise ValueError(f'"{text}" is not an end use. {suggestion(name, USES)}')
     return USES[name]
@@ -33,6 +30,7 @@ class Column(Settings):
     unit: Unit | None = None
     cumulative: bool | None = None
     factor: float = 1
+    kwh_per_unit: PositiveFloat | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -47,6 +45,8 @@ class Layout(TableLayout):
     use: Use | None = None
     unit: Unit | None = None
     cumulative: bool | None = None
-    gas_kwh_per_m3: PositiveFloat = GAS_KWH_PER_M3
-    negative: Literal["missing"] | None = None
+    kwh_per_unit: PositiveFloat | None = None
+    """The supplier's heat content, for a fuel that is given by volume or mass."""
+    gas_kwh_per_m3: PositiveFloat | None = None
+    negative: Literal["missing", "export"] | None = None
     spikes: Literal["drop", "keep"] = "drop"

@@ -6,66 +6,109 @@ from functools import partial
 
 import pandas as pd
 
-from hybrid.core.units import unit_in
+from hybrid.core.columns import IN_USE
+from hybrid.core.errors import InputError
 from hybrid.inputs.calendar import DAY
-from hybrid.inputs.meters.channel import OTHER, SOLAR, Channel, use_in
-from hybrid.inputs.meters.layout import IN_USE, Layout
-from hybrid.inputs.meters.rows import estimates, groups, label_columns
+from hybrid.inputs.meters.channel import Channel
+from hybrid.inputs.meters.headings import OTHER, Meaning, meaning_of
+from hybrid.inputs.meters.layout import Layout
+from hybrid.inputs.meters.rows import NUMBERED, estimates, forecasts, groups, label_columns
 from hybrid.inputs.tables.numbers import SWITCHES, Numbers, holds_numbers, sample
 from hybrid.inputs.tables.table import Table, is_named
-from hybrid.inputs.tables.timestamps import END, Stamps, date_columns, read_stamps, table_stamps, with_date_order
+from hybrid.inputs.tables.timestamps import (
+    END,
+    START,
+    UNRELATED,
+    Stamps,
+    date_columns,
+    read_stamps,
+    table_stamps,
+    with_date_order,
+)
 
 DAYS = r"(?:number_of_|no_of_|billing_|bill_|billed_)?days(?:_in_bill|_billed)?"
 READ_DATE = r"(?:meter_)?read(?:ing)?_date"
-COUNTER = r"id|index|row|\w+_id|year|month|day|week\w*|duration|interval\w*|column_1|est\w*|flag|quality"
+DELIVERY_DATE = r".*(?:deliver|fill|liefer).*"
+COUNTER = (
+    r"id|index|row|\w+_(?:id|no|number|ref)|year|month|day|week(?:day|_no)?|duration|interval(?:_length|_min\w*)?|column_1"
+    r"|est|estimat(?:ed?|ion)|flag|quality"
+)
 SWITCHED = r".*(?:fcu|fc_?\d|fan|coil|status|on_off|unit|hvac|ahu|vrf).*"
 
 
 def channels(table: Table, layout: Layout, timezone: str | None) -> Iterator[Channel]:
+    table, delivered = _with_delivery_dates(table, layout)
     layout = with_date_order(table, layout)
     stamps, labels = table_stamps(table, layout, timezone), label_columns(table, layout)
-    names = [
-        name
-        for name in table.cells
-        if name not in (*stamps.columns, *labels) and (holds_numbers(table.cells[name]) or unit_in(name))
-    ]
-    numbers = Numbers(table, names, layout.decimal)
+    meanings = {name: meaning_of(name) for name in table.cells if name not in (*stamps.columns, *labels)}
+    found = {
+        name: _in_view_of_cells(table.cells[name], meaning)
+        for name, meaning in meanings.items()
+        if (holds_numbers(table.cells[name]) or meaning.unit) and not is_named(name, NUMBERED)
+    }
+    numbers = Numbers(table, list(found), layout.decimal)
     stamps, last_days = _bill_dates(table, stamps, layout, numbers)
-    estimated, meters = estimates(table), list(groups(table, labels))
-    found = {name: _meaning(table, name) for name in names}
-    measures = [name for name, (_, use) in found.items() if use != OTHER]
+    estimated, unmeasured, mains = estimates(table), forecasts(table), _main_columns(found)
 
     def read(name: str, rows: pd.Index) -> pd.Series:
         column = table.cells[name]
-        return numbers.read(column if len(rows) == len(column) else column[rows])
+        values = numbers.read(column if len(rows) == len(column) else column[rows])
+        return values.mask(unmeasured[rows]) if unmeasured.any() else values
 
-    for group in meters:
+    for group in groups(table, labels):
         own = stamps.take(group.rows) if group.name else stamps
-        for name, (unit, use) in found.items():
+        if delivered[group.rows].nunique() > 1:
+            raise InputError(f"{table.path}: {group.name or 'it'} has both bills and deliveries. Keep one of the two.")
+        for name, meaning in found.items():
             # The column of units describes the readings that have none of their own.
-            is_main = measures == [name] or (name in measures and not unit)
+            label = group.meaning if name in mains else Meaning(use=group.meaning.use, doubt=group.meaning.doubt)
             yield Channel(
-                name=group.name if is_main and group.name else f"{group.name} {name}".strip(),
+                name=group.name if mains == [name] and group.name else f"{group.name} {name}".strip(),
                 stamps=own,
                 values=partial(read, name, group.rows),
-                unit=unit or (group.unit if is_main else None),
-                use=group.use if group.use in (OTHER, SOLAR) else use or group.use,
+                meaning=meaning.with_label(label),
                 heading=name,
                 meter=group.name,
                 estimated=None if estimated is None else estimated[group.rows],
                 last_days=None if last_days is None else last_days[group.rows],
+                deliveries=bool(delivered[group.rows[0]]),
             )
 
 
-def _meaning(table: Table, name: str) -> tuple[str | None, str | None]:
-    """A column's unit and use."""
-    unit, use, cells = unit_in(name), use_in(name), sample(table.cells[name])
-    if is_named(name, COUNTER) or (unit and not len(cells) and use is None):
-        return None, OTHER
+def _with_delivery_dates(table: Table, layout: Layout) -> tuple[Table, pd.Series]:
+    """The table with each delivery's date in place of a bill's dates, and which rows are deliveries."""
+    delivery = next((name for name in table.dated if is_named(name, DELIVERY_DATE)), None)
+    if delivery is None or layout.timestamp is not None:
+        return table, pd.Series(False, table.cells.index)
+    billing = [name for name in table.dated if name != delivery and not is_named(name, UNRELATED)]
+    if not any(is_named(name, f"{START}|{END}") for name in billing):
+        cells = table.cells.drop(columns=[name for name in table.dated if name != delivery])
+        return replace(table, cells=cells, dated=[delivery]), pd.Series(True, table.cells.index)
+    delivered = ~table.cells[billing[0]].str.contains(r"\d")
+    dates = {name: table.cells[name].mask(delivered, table.cells[delivery]) for name in billing}
+    return replace(table, cells=table.cells.assign(**dates)), delivered
+
+
+def _in_view_of_cells(column: pd.Series, meaning: Meaning) -> Meaning:
+    """A heading's meaning, unless the column turns out to count, identify or switch."""
+    name, cells = str(column.name), sample(column)
+    is_identifier = len(cells) > 2 and cells.nunique() == 1 and cells.str.fullmatch(r"\d{7,}").all()
+    if not meaning.unit and (is_named(name, COUNTER) or is_identifier):
+        return Meaning(use=OTHER)
+    if meaning.unit and not len(cells) and meaning.use is None:
+        return Meaning(use=OTHER)
     switches = cells.isin(SWITCHES).all() or (cells.isin(["0", "1", "0.0", "1.0"]).all() and is_named(name, SWITCHED))
-    if use == IN_USE or (not unit and len(cells) and switches and use in (None, "hvac_kwh")):
-        return "percent" if "%" in name or "pct" in name else "share", IN_USE
-    return unit, use
+    if meaning.use == IN_USE or (not meaning.unit and len(cells) and switches and meaning.use in (None, "hvac_kwh")):
+        return Meaning(unit="percent" if "%" in name or "pct" in name else "share", use=IN_USE)
+    return meaning
+
+
+def _main_columns(found: dict[str, Meaning]) -> list[str]:
+    """Those that the rows' labels are about."""
+    measures = [name for name, meaning in found.items() if meaning.use != OTHER]
+    bare = [name for name in measures if not found[name].unit]
+    plain = [name for name in bare if not found[name].own_words and not found[name].period]
+    return measures if len(measures) == 1 else plain or bare
 
 
 def _bill_dates(table: Table, stamps: Stamps, layout: Layout, numbers: Numbers) -> tuple[Stamps, pd.Series | None]:

@@ -15,10 +15,14 @@ class Meter:
     use: str
     """Its tidy column."""
     unit: str
+    multiple: float = 1
+    """Of the unit, as in "thousand kWh"."""
     interval: str
     clock: str
+    clock_assumed: bool = False
+    """Neither the file nor a setting says which clock its times of day keep."""
     total: float
-    """In kWh, of all its readings as they stand in the file. For `hvac_in_use`, hours in use."""
+    """In kWh, of all its readings apart from those taken as missing. For `hvac_in_use`, hours in use."""
     hourly: pd.Series | None = None
     bills: pd.DataFrame | None = None
     """`BILL_COLUMNS`; `end` is inclusive."""

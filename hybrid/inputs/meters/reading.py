@@ -1,27 +1,29 @@
 """Read a meter file: find its layout, choose its channels, and send each down the shared path."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
+from hybrid.core.columns import EXPORT, GENERATION, IMPORT, IN_USE
 from hybrid.core.errors import InputError, SettingError, some
+from hybrid.core.fuels import ELECTRICITY
 from hybrid.core.notes import Note
-from hybrid.core.units import POWER_KW, VOLUME_M3
 from hybrid.inputs.calendar import DAY, HOUR
-from hybrid.inputs.meters import faults, green_button, long, wide
+from hybrid.inputs.meters import faults, green_button, long, nem12, two_way, wide
 from hybrid.inputs.meters.bills import billed_meter
-from hybrid.inputs.meters.channel import SOLAR, Channel
-from hybrid.inputs.meters.choice import Choice, choose
+from hybrid.inputs.meters.channel import Channel
+from hybrid.inputs.meters.choice import Choice, choose, for_rows_of
 from hybrid.inputs.meters.intervals import hourly_meter
-from hybrid.inputs.meters.layout import IN_USE, Layout
+from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.meter import Meter
 from hybrid.inputs.meters.readings import Readings, add_up
 from hybrid.inputs.tables.clock import Placed, interval_of, place
-from hybrid.inputs.tables.table import read_table
-from hybrid.inputs.text import read_bytes
+from hybrid.inputs.tables.grids import grids
+from hybrid.inputs.tables.table import table_in
 
 NAME_THE_METERS = "Name the building's own meters, of which those with one use are added up, under columns"
 
@@ -34,108 +36,190 @@ class MeterFile:
     undecided: str | None
     """What the user must settle before the meters can be taken as one building's."""
 
+    @property
+    def shows_generation(self) -> bool:
+        return any(meter.use in (GENERATION, EXPORT) and meter.total > 0 for meter in self.meters)
+
     def readings(self) -> Readings:
         """The meters as one building's end uses."""
         if self.undecided:
             raise SettingError(f"{self.path}: {self.undecided}", "columns", NAME_THE_METERS)
         if any(meter.hourly is not None and meter.hourly.index.tz is None for meter in self.meters):
-            raise InputError(f"{self.path}: the timestamps have no UTC offset, so give the building's time zone.")
+            cause = f"{self.path}: the timestamps have no UTC offset."
+            raise SettingError(cause, "timezone", "Give the building's time zone", "")
         notes = [note.about(self.path.name) for note in self.notes]
         for meter in self.meters:
             notes += [note.about(f"{self.path.name}, {meter.name}") for note in meter.notes]
-        return add_up(self.path, self.meters, notes)
+        return add_up(self.path, self.meters, list(dict.fromkeys(notes)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Series:
+    choice: Choice
+    values: pd.Series
+    """In the file's order and units, without error codes."""
+    codes: pd.Series
+    """The rows that held an error code."""
 
 
 def find_channels(path: Path, timezone: str | None, layout: Layout) -> tuple[list[Channel], list[Note]]:
-    if read_bytes(path, 200).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
-        return list(green_button.channels(path)), []
-    table = read_table(path, layout.sheet)
+    if content := green_button.xml_in(path):
+        return list(green_button.channels(path, content)), []
+    found = list(grids(path, layout.sheet))
+    if nem := next(filter(nem12.is_nem, found), None):
+        return list(nem12.channels(path, nem)), []
+    table = table_in(path, found)
+    del found  # It holds the whole file's text.
     families = wide.families(table, layout, timezone)
     channels = wide.channels(table, families, layout, timezone) if families else long.channels(table, layout, timezone)
     return list(channels), table.notes
 
 
-def read_meter_file(path: Path, timezone: str | None, layout: Layout | None = None) -> MeterFile:
+def read_meter_files(entries: Sequence[tuple[Path, Layout]], timezone: str) -> list[MeterFile]:
+    """One building's files. Generation or export in one of them makes a supplier's meter in another one of import."""
+    files = [read_meter_file(path, timezone, layout) for path, layout in entries]
+    if not any(file.shows_generation for file in files):
+        return files
+    return [
+        file if file.shows_generation else read_meter_file(path, timezone, layout, generates=True)
+        for file, (path, layout) in zip(files, entries, strict=True)
+    ]
+
+
+def read_meter_file(
+    path: Path, timezone: str | None, layout: Layout | None = None, *, generates: bool = False
+) -> MeterFile:
+    """`generates` says that the building is known to generate electricity, whatever this file shows."""
     layout = layout or Layout()
     channels, notes = find_channels(path, timezone, layout)
-    choices = choose(path, channels, layout)
+    choices = choose(path, channels, layout, generates=generates)
+    uses = {choice.use for choice in choices}
     by_stamps = defaultdict(list)
     for choice in choices:
         by_stamps[id(choice.channel.stamps)].append(choice)
-    meters = []
+    read: list[tuple[Choice, Meter]] = []
     for together in by_stamps.values():
-        found, clock_notes = _read_together(path, together, layout, timezone)
-        meters += found
+        found, clock_notes = _read_together(
+            path, together, layout, timezone, generates=generates or GENERATION in uses, has_export=EXPORT in uses
+        )
+        read += found
         notes = [*notes, *clock_notes]
-    if not meters:
+    if not read:
         raise InputError(f"{path}: there are no readings under the header.")
 
-    read = {meter.name for meter in meters}
-    shared = {each.heading for each in channels if each.name in read}
-    names = (
-        each.name if each.heading in shared else each.heading or each.name for each in channels if each.name not in read
-    )
-    if unused := list(dict.fromkeys(names)):
-        notes.append(Note("columns_ignored", f"these columns or meters were not used: {some(unused, 12)}."))
-    if any(choice.assumed for choice in choices):
-        notes.append(Note("use_assumed", 'it names no fuel, and was taken as electricity. If not, set use = "gas".'))
-    if any(choice.unit in VOLUME_M3 for choice in choices):
-        notes.append(
-            Note("gas_by_volume", f"gas was converted at {layout.gas_kwh_per_m3:.2f} kWh/m3 (gas_kwh_per_m3).")
-        )
-    undecided = None if layout.columns else _undecided(channels, meters)
-    return MeterFile(path, meters, list(dict.fromkeys(notes)), undecided)
+    meters = [meter for _, meter in read]
+    notes = [*notes, *_unused(channels, meters), *(note for choice, _ in read for note in choice.notes)]
+    if [meter.use for meter in meters if meter.use in (GENERATION, IMPORT, EXPORT, ELECTRICITY.column)] == [IMPORT]:
+        text = "in a building that generates no electricity, a study takes import as its whole use, and zeros as gaps."
+        notes.append(Note("import_alone", text))
+    return MeterFile(path, meters, list(dict.fromkeys(notes)), _undecided(read, layout))
 
 
 def _read_together(
-    path: Path, choices: list[Choice], layout: Layout, timezone: str | None
-) -> tuple[list[Meter], list[Note]]:
-    """Channels that share their timestamps, and so their clock."""
+    path: Path, choices: list[Choice], layout: Layout, timezone: str | None, *, generates: bool, has_export: bool
+) -> tuple[list[tuple[Choice, Meter]], list[Note]]:
+    """Channels that share their timestamps, and so their clock. Each meter comes with the choice that it is from."""
     first = choices[0].channel
-    series = [(choice, values) for choice in choices if (values := choice.channel.values()).notna().any()]
+    if not (all_series := list(_with_readings(choices, layout))):
+        return [], []
+    length = _row_length(path, first)
     is_log = all(choice.use == IN_USE for choice in choices) and (first.stamps.wall.dt.hour != 0).any()
-    billed = first.last_days is not None or (interval_of(path, first.stamps) > HOUR and not is_log)
+    billed = first.last_days is not None or (length > HOUR and not is_log)
     real = pd.Series(False, first.stamps.wall.index)
-    for _, values in series:
-        real |= values.notna() & ((values != 0) | ((values == 0).mean() > 0.02))
+    for series in all_series:
+        real |= series.values.notna() & ((series.values != 0) | ((series.values == 0).mean() > 0.02))
 
     placings: dict[bool, Placed] = {}
-    meters = []
-    for choice, values in series:
+    read = []
+    for series in all_series:
         pa.default_memory_pool().release_unused()  # Arrow would hold on to a large file's worth.
+        choice, values = two_way.as_outflow(for_rows_of(path, series.choice, length), series.values)
         cumulative = _is_cumulative(choice, values)
-        if billed:
-            meters.append(billed_meter(path, choice, values, layout, cumulative=cumulative))
-            continue
-        if cumulative not in placings:
+        notes = _notes(series, cumulative=cumulative)
+        parts = [(choice, values)]
+        if not has_export and two_way.is_net(path, choice, values, layout, generates=generates):
+            parts = two_way.import_and_export(choice, values, cumulative=cumulative)
+            text = 'it is a net meter, and was split into import and export. If not, set negative = "missing".'
+            notes.append(Note("net_meter", text))
+        if not billed and cumulative not in placings:
             placings[cumulative] = place(path, first.stamps, real, layout, timezone, instants=cumulative)
-        meter = hourly_meter(path, choice, values, placings[cumulative], layout, cumulative=cumulative)
-        if cumulative and choice.cumulative is None:
-            text = "the values only rise, so it was read as a cumulative register. If not, set cumulative = false."
-            meter = replace(meter, notes=[*meter.notes, Note("register", text)])
-        meters.append(meter)
-    return meters, [note for placed in placings.values() for note in placed.notes]
+        for part, flow in parts:
+            if billed:
+                meter = billed_meter(path, part, flow, series.codes, layout, cumulative=cumulative)
+            else:
+                meter = hourly_meter(path, part, flow, placings[cumulative], layout, cumulative=cumulative)
+            read.append((choice, replace(meter, notes=[*meter.notes, *notes])))
+    return read, [note for placed in placings.values() for note in placed.notes]
+
+
+def _with_readings(choices: list[Choice], layout: Layout) -> Iterator[_Series]:
+    for choice in choices:
+        values = choice.channel.values()
+        codes = faults.error_codes(values) & ((values < 0) | (layout.spikes == "drop"))
+        if (values := values.mask(codes)).notna().any():
+            yield _Series(choice=choice, values=values, codes=codes)
+
+
+def _row_length(path: Path, channel: Channel) -> pd.Timedelta:
+    if channel.last_days is not None:
+        return (channel.last_days - channel.stamps.wall.dt.normalize()).median() + DAY * int(not _shares_dates(channel))
+    return interval_of(path, channel.stamps)
+
+
+def _shares_dates(channel: Channel) -> bool:
+    """Whether each row's last day is the next row's first."""
+    assert channel.last_days is not None
+    later = channel.last_days > channel.stamps.wall
+    return bool((later & channel.last_days.isin(channel.stamps.wall)).mean() >= 0.5)
+
+
+def _notes(series: _Series, *, cumulative: bool) -> list[Note]:
+    notes = []
+    if series.codes.any():
+        first = series.choice.channel.stamps.wall[series.codes].min()
+        text = (
+            f"{series.codes.sum()} readings are an error code and were taken as missing, the first on {first:%Y-%m-%d}."
+        )
+        notes.append(Note("error_codes", text))
+    if cumulative and series.choice.cumulative is None:
+        text = "the values only rise, so it was read as a cumulative register. If not, set cumulative = false."
+        notes.append(Note("register", text))
+    return notes
 
 
 def _is_cumulative(choice: Choice, values: pd.Series) -> bool:
-    if choice.use == IN_USE or choice.unit in POWER_KW or values.count() < 2:
+    if choice.use == IN_USE or choice.is_power or values.count() < 2:
         return False
     if choice.cumulative is not None:
         return choice.cumulative
     wall = choice.channel.stamps.wall
     ordered = values if wall.is_monotonic_increasing else values[wall.sort_values(kind="stable").index]
-    return faults.is_register(ordered.dropna(), choice.channel.heading, (wall.max() - wall.min()) / DAY)
+    return faults.is_register(ordered.dropna(), choice.channel.meaning, (wall.max() - wall.min()) / DAY)
 
 
-def _undecided(channels: list[Channel], meters: list[Meter]) -> str | None:
-    for use in dict.fromkeys(meter.use for meter in meters if meter.use != IN_USE):
-        if len(names := [meter.name for meter in meters if meter.use == use]) > 1:
-            return f"it holds {len(names)} meters of {use.removesuffix('_kwh')}: {some(names, 12)}."
-    for channel in channels:
-        is_solar = channel.use == SOLAR and channel.unit
-        if is_solar and not any(meter.name.lower() == "electricity_kwh" for meter in meters) and channel.values().any():
-            return (
-                f'it holds solar electricity ("{channel.name}"), so the import alone is not the building\'s use. '
-                "Import, generation and export (with factor = -1) all have the use electricity."
-            )
+def _unused(channels: list[Channel], meters: list[Meter]) -> list[Note]:
+    read = {meter.name for meter in meters}
+    shared = {each.heading for each in channels if each.name in read}
+    names = [
+        each.name if each.heading in shared else each.heading or each.name for each in channels if each.name not in read
+    ]
+    return [Note("columns_ignored", f"these columns or meters were not used: {some(names, 12)}.")] if names else []
+
+
+def _undecided(read: list[tuple[Choice, Meter]], layout: Layout) -> str | None:
+    whole = [(choice, meter) for choice, meter in read if choice.use == ELECTRICITY.column]
+    net = [meter.name for _, meter in whole if meter.use == IMPORT]
+    if net and any(meter.use == ELECTRICITY.column for _, meter in whole):
+        return (
+            f'"{net[0]}" is net of export, so the meters of electricity do not add up to the building\'s use. '
+            'Those of the grid have the use "import".'
+        )
+    if layout.columns:
+        return None
+    supplies: dict[str, dict[object, str]] = defaultdict(dict)
+    for choice, meter in read:
+        supplies[meter.use][choice.channel.supply or choice.channel] = meter.name
+    for use, names in supplies.items():
+        if use != IN_USE and len(names) > 1:
+            return f"it holds {len(names)} meters of {use.removesuffix('_kwh')}: {some(names.values(), 12)}."
     return None

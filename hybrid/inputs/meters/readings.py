@@ -8,10 +8,11 @@ from typing import TextIO
 
 import pandas as pd
 
+from hybrid.core.columns import IN_USE, METERED
 from hybrid.core.errors import InputError
+from hybrid.core.fuels import ELECTRICITY
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import standard_time
-from hybrid.inputs.meters.layout import COLUMNS, IN_USE
 from hybrid.inputs.meters.meter import BILL_COLUMNS, Meter
 from hybrid.inputs.tables.clock import LEAST_COVERAGE
 
@@ -49,11 +50,13 @@ def write_hourly(hourly: pd.DataFrame, target: Path | TextIO) -> None:
 
 def add_up(path: Path, meters: list[Meter], notes: list[Note]) -> Readings:
     hourly, bills = {}, [NO_BILLS]
-    for use in COLUMNS:
+    for use in METERED:
         if series := [meter.hourly for meter in meters if meter.use == use and meter.hourly is not None]:
             hourly[use] = _share_in_use(series) if use == IN_USE else _sum_hours(series, use)
-        if tables := [meter.bills for meter in meters if meter.use == use and meter.bills is not None]:
-            bills.append(_sum_bills(path, tables).assign(use=use))
+        if tables := [
+            meter.bills for meter in meters if meter.use == use and meter.bills is not None and len(meter.bills)
+        ]:
+            bills.append(_sum_bills(path, tables, use).assign(use=use))
         if series and tables:
             raise InputError(f"{path}: hourly readings and bills of {use} cannot be added up. Use one of them.")
     return Readings(_gapless(pd.DataFrame(hourly)), pd.concat(bills, ignore_index=True), notes)
@@ -90,7 +93,7 @@ def combine(files: Sequence[tuple[Path, Readings]], timezone: str) -> Readings:
 
 
 def _gapless(hourly: pd.DataFrame) -> pd.DataFrame:
-    return hourly if hourly.empty else hourly[[name for name in COLUMNS if name in hourly]].asfreq("h")
+    return hourly if hourly.empty else hourly[[name for name in METERED if name in hourly]].asfreq("h")
 
 
 def _share_in_use(units: list[pd.Series]) -> pd.Series:
@@ -104,12 +107,14 @@ def _sum_hours(series: list[pd.Series], use: str) -> pd.Series:
     spans = sorted((each.first_valid_index(), each.last_valid_index()) for each in series if each.count())
     in_turn = all(earlier[1] < later[0] for earlier, later in pairwise(spans))
     total = pd.concat(series, axis=1, sort=True).sum(axis=1, min_count=1 if in_turn else len(series))
-    return total.where(total > 0 if use == "electricity_kwh" else total >= 0)
+    return total.where(total > 0 if use == ELECTRICITY.column else total >= 0)
 
 
-def _sum_bills(path: Path, tables: list[pd.DataFrame]) -> pd.DataFrame:
+def _sum_bills(path: Path, tables: list[pd.DataFrame], use: str) -> pd.DataFrame:
     periods = pd.concat(tables).groupby(["start", "end"])
     total = periods.agg({"kwh": "sum", "estimated": "any"}).assign(meters=periods.size()).reset_index()
     if (total["start"] <= total["end"].shift()).any():
         raise InputError(f"{path}: these meters are billed on different dates, so they cannot be added up. Choose one.")
-    return total[total["meters"] == total["meters"].max()][BILL_COLUMNS]
+    complete = total["meters"] == total["meters"].max()
+    is_possible = total["kwh"] > 0 if use == ELECTRICITY.column and len(tables) > 1 else True
+    return total[complete & is_possible][BILL_COLUMNS]

@@ -1,23 +1,33 @@
 """What a table's other columns say of each row: its meter, its unit, its fuel, whether it is an estimate."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import pandas as pd
 
+from hybrid.core.columns import GRID
 from hybrid.core.errors import SettingError
-from hybrid.core.units import unit_in
-from hybrid.inputs.meters.channel import OTHER, use_in
+from hybrid.core.fuels import THERMAL_FUELS
+from hybrid.core.units import quantity_in
+from hybrid.inputs.meters.headings import NOT_MEASURED, OTHER, Meaning, meaning_of
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.tables.numbers import holds_numbers, sample
 from hybrid.inputs.tables.table import Table, is_named
 
-NUMBERED = r"mpan\w*|mprn?|nmi|\w*(?:meter|account|site|building|point|channel|sensor|serial)_?(?:id|no|number)"
-NAMED = r"\w*(?:meter|site|location|building|property|point|channel|sensor|circuit|device|tag)(?:_name)?|name|end_use"
-KIND = (
-    r"(?:meter_|service_|energy_|fuel_)?type|fuel|commodity|service|utility|direction|(?:usage_)?units?|uom|unit_of\w+"
+NUMBERED = (
+    r"mpan\w*|mprn?|nmi|cups|prm|pdl|ean"
+    r"|\w*(?:meter|account|site|building|point|channel|sensor|serial)_?(?:id|no|number)"
 )
-QUALITY = r"read(?:ing)?_type|est\w*|quality\w*|flag|notes?|status"
+PLACE = r"\w*(?:site|location|building|property)(?:_name)?"
+NAMED = rf"{PLACE}|\w*(?:meter|point|channel|sensor|circuit|device|tag)(?:_name)?|name|end_use"
+KIND = (
+    r"(?:meter_|service_|energy_|fuel_|data_)?type|fuel|commodity|service|utility|product|(?:flow_)?direction|flow"
+    r"|(?:usage_)?units?|uom|unit_of\w+"
+)
+QUALITY = r"read(?:ing)?_type|est\w*|quality\w*|flag|notes?|status|m[eé]todo\w*|type|scenario"
+ESTIMATE = r"(?i)^e$|\bestimat|^est\b"
+FORECAST = r"(?i)^(?:forecast|projected|predicted|budget|target|baseline)\w*$"
 MOST_METERS = 5000
 
 
@@ -27,8 +37,7 @@ class MeterRows:
 
     name: str
     rows: pd.Index
-    unit: str | None
-    use: str | None
+    meaning: Meaning
 
 
 def label_columns(table: Table, layout: Layout) -> list[str]:
@@ -39,7 +48,7 @@ def label_columns(table: Table, layout: Layout) -> list[str]:
         names = [layout.meter_column]
     else:
         names = table.named(NUMBERED) + [name for name in table.named(NAMED) if _is_label(table, name)]
-    return list(dict.fromkeys(names + [name for name in table.named(KIND) if not holds_numbers(table.cells[name])]))
+    return list(dict.fromkeys(names + [name for name in table.cells if _is_kind(table, name)]))
 
 
 def groups(table: Table, labels: list[str]) -> Iterator[MeterRows]:
@@ -48,28 +57,62 @@ def groups(table: Table, labels: list[str]) -> Iterator[MeterRows]:
     varying = [name for name in labels if keys[name].nunique() > 1]
     rows = [each.index for _, each in keys[varying].groupby(varying, sort=False)] if varying else [cells.index]
     if len(rows) > MOST_METERS:
-        raise SettingError(
-            f"{table.path}: it holds more than the limit of {MOST_METERS:,} meters.", "meter_column", "Set meter_column"
-        )
+        cause = f"{table.path}: it holds more than the limit of {MOST_METERS:,} meters."
+        raise SettingError(cause, "meter_column", "Set meter_column")
     firsts = cells.loc[[each[0] for each in rows], labels]
     naming = next(([name] for name in varying if firsts[name].is_unique), varying)
-    kinds = [name for name in labels if is_named(name, KIND)]
+    kinds = [name for name in labels if _is_kind(table, name)]
     for each, (_, first) in zip(rows, firsts.iterrows(), strict=True):
-        unit = next(filter(None, map(unit_in, first[kinds])), None)
-        said = [use for name in (*kinds, *naming) if (use := use_in(first[name]))]
-        # A school may be called Water Lane, so only a column of kinds can rule a meter out.
-        use = next((use for use in said if use != OTHER or use in map(use_in, first[kinds])), None)
-        yield MeterRows(" ".join(first[naming]), each, unit, use)
+        said = [_said_by_kind(name, first[name]) for name in kinds]
+        said += [_said_by_name(name, first[name]) for name in naming if name not in kinds]
+        yield MeterRows(" ".join(first[naming]), each, reduce(Meaning.with_label, said, Meaning()))
 
 
 def estimates(table: Table) -> pd.Series | None:
     flags = [
-        table.cells[name].str.contains(
-            r"(?i)^e$|\bestimat|^est\b" + "|^(?:y|yes|true|1)$" * (is_named(name, r"est\w*"))
-        )
+        table.cells[name].str.contains(ESTIMATE + "|^(?:y|yes|true|1)$" * (is_named(name, r"est\w*")))
         for name in table.named(QUALITY)
+        if not is_named(name, "type") or _holds_qualities(table.cells[name])
     ]
     return pd.concat(flags, axis=1).any(axis=1) if flags else None
+
+
+def forecasts(table: Table) -> pd.Series:
+    """The rows whose status says that they were never measured."""
+    flags = [table.cells[name].str.contains(FORECAST) for name in table.named(QUALITY) if not _is_kind(table, name)]
+    return pd.concat([pd.Series(False, table.cells.index), *flags], axis=1).any(axis=1)
+
+
+def _said_by_kind(column: str, cell: str) -> Meaning:
+    # A supplier may be called Peak Power, or Pacific Gas and Electric.
+    return Meaning(use=meaning_of(cell).use) if is_named(column, "utility") else meaning_of(cell)
+
+
+def _said_by_name(column: str, cell: str) -> Meaning:
+    """A school may be called Water Lane, Coal Hill or Peak View, so a name says less than a kind does."""
+    meaning = meaning_of(cell)
+    if is_named(column, PLACE):
+        is_sure = meaning.use not in (OTHER, *GRID, *THERMAL_FUELS) or meaning.use == "gas_kwh"
+        return Meaning(use=meaning.use if is_sure else None)
+    is_sure = meaning.unit is not None or meaning.doubt is NOT_MEASURED
+    use = None if meaning.use == OTHER else meaning.use
+    return replace(meaning, use=use) if is_sure else Meaning(use=use, name=meaning.name)
+
+
+def _is_kind(table: Table, name: str) -> bool:
+    """Whether a column says what each row measures: by its heading, or as each of its cells names a unit."""
+    column = table.cells[name]
+    if name in table.dated or holds_numbers(column.iloc[:50]):
+        return False
+    if is_named(name, KIND):
+        return not holds_numbers(column) and not _holds_qualities(column)
+    texts = sample(column).unique()
+    return 0 < len(texts) <= 20 and all(quantity_in(text).unit and not text[0].isdigit() for text in texts)
+
+
+def _holds_qualities(column: pd.Series) -> bool:
+    cells = sample(column)
+    return bool(cells.str.fullmatch(r"(?:actual|estimated?|customer)(?: read\w*)?").all() and len(cells))
 
 
 def _is_label(table: Table, name: str) -> bool:

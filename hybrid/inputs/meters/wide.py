@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from hybrid.core.errors import InputError
-from hybrid.core.units import unit_in
 from hybrid.inputs.calendar import DAY, HOUR
-from hybrid.inputs.meters.channel import OTHER, Channel, use_in
+from hybrid.inputs.meters.channel import Channel
+from hybrid.inputs.meters.headings import OTHER, meaning_of
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.rows import estimates, groups, label_columns
 from hybrid.inputs.tables.numbers import Numbers, holds_numbers
 from hybrid.inputs.tables.spellings import read_time
 from hybrid.inputs.tables.table import Table
-from hybrid.inputs.tables.timestamps import Stamps, date_columns, read_stamps, table_stamps
+from hybrid.inputs.tables.timestamps import Stamps, counted_offsets, date_columns, read_stamps, table_stamps
 
 COUNTS = (24, 48, 96, 144, 288)
 SLOT = r"(?i)(\D*?)(\d{1,2}:\d\d(?::\d\d)?(?: ?[ap]m)?|\d{1,2} ?[ap]m|\d{1,4})(?: ?(?:-|to) ?\d[\d: apm]*)?(\D*)"
@@ -72,8 +72,8 @@ def channels(table: Table, found: list[Family], layout: Layout, timezone: str | 
     numbers = Numbers(table, [column for family in found for column in family.columns], layout.decimal)
     estimated, meters = estimates(table), list(groups(table, label_columns(table, layout)))
     for family in found:
-        use = use_in(family.name)
-        if use == OTHER and not layout.columns:
+        meaning = meaning_of(family.name)
+        if meaning.use == OTHER and not layout.columns:
             continue
         values = pd.DataFrame({column: numbers.read(table.cells[column]) for column in family.columns})
         for group in meters:
@@ -84,8 +84,7 @@ def channels(table: Table, found: list[Family], layout: Layout, timezone: str | 
                 name=f"{group.name} {family.name}".strip() or "readings",
                 stamps=_stamps(table, days[group.rows], family, series, layout, timezone),
                 values=series.copy,
-                unit=unit_in(family.name) or group.unit,
-                use=use or group.use,
+                meaning=meaning.with_label(group.meaning),
                 heading=family.name,
                 meter=group.name,
                 estimated=None if estimated is None else estimated[cells.astype(int)].set_axis(cells),
@@ -98,17 +97,8 @@ def _stamps(
     width, per_hour = len(family.columns), round(HOUR / family.interval)
     midnights = pd.Series(days.to_numpy().repeat(width), values.index)
     wall = midnights + np.tile(np.arange(width) + family.at_end, len(days)) * family.interval
-    offset = None
-    # Numbered columns count from midnight, so a day has an hour fewer or more of them when clocks change.
     counts = pd.Series((values.notna().to_numpy().reshape(-1, width) * np.arange(1, width + 1)).max(axis=1), days.index)
-    if family.numbered and timezone and layout.clock in (None, "local"):
-        starts = [
-            (days + shift).dt.tz_localize(timezone, ambiguous=True, nonexistent="shift_forward")
-            for shift in (0 * DAY, DAY)
-        ]
-        hours = (starts[1] - starts[0]) / HOUR
-        if ((hours != 24) & (counts == hours * per_hour)).any():
-            offset = pd.Series((days - starts[0].dt.tz_convert(None)).to_numpy().repeat(width), values.index)
-    if offset is None and (counts > 24 * per_hour).any():
-        raise InputError(f"{table.path}, line {counts.idxmax()}: this day has 25 hours. Give the file's time zone.")
+    offset = counted_offsets(table, days, counts / per_hour, layout, timezone) if family.numbered else None
+    if offset is not None:
+        offset = pd.Series(offset.to_numpy().repeat(width), values.index)
     return Stamps(wall, offset, "end" if family.at_end else "start", interval=family.interval)

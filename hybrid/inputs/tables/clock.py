@@ -24,6 +24,8 @@ class Placed:
     interval: pd.Timedelta
     clock: str
     notes: list[Note]
+    assumed: bool = False
+    """Neither the file nor a setting says which clock it keeps."""
 
 
 def interval_of(path: Path, stamps: Stamps) -> pd.Timedelta:
@@ -46,8 +48,9 @@ def place(
     zeros. `instants` are moments, like a register's readings, and end no interval.
     """
     interval = interval_of(path, stamps)
-    at_end, notes = (False, []) if instants else _at_end(path, stamps, interval, layout)
+    at_end, notes = (False, []) if instants else _at_end(path, stamps, interval, layout, timezone)
     lead, wall = interval * int(at_end), stamps.wall
+    assumed = stamps.offset is None and not stamps.in_utc and layout.clock is None
     zone = standard_time(timezone, wall.max().year) if timezone else None
     if stamps.offset is not None:
         starts, clock = (wall - stamps.offset - lead).dt.tz_localize("UTC"), "as each timestamp's offset says"
@@ -55,29 +58,39 @@ def place(
     elif layout.clock == "utc" or (stamps.in_utc and layout.clock is None):
         starts, clock, zone = (wall - lead).dt.tz_localize("UTC"), "UTC", zone or dt.UTC
     elif timezone is None:
-        return Placed(wall - lead, interval, "not known without a time zone", notes)
+        return Placed(wall - lead, interval, "not known without a time zone", notes, assumed)
     else:
         local, why = (None, "") if layout.clock == "standard" else _civil(wall, real, lead, timezone, layout)
-        if local is None and layout.clock == "local":
-            raise SettingError(f"{path}: {why}.", "clock", 'Set clock = "standard" or "utc"')
+        if local is not None and (strays := wall[local.isna() & real]).size:
+            first = f"{strays.iloc[0]:%Y-%m-%d %H:%M}"
+            text = f"{len(strays)} readings in an hour that {timezone} skipped were left out, the first at {first}."
+            notes.append(Note("skipped_hour", text))
         if why:
             text = f'{why}, so it was read as standard time all year. If it is UTC, set clock = "utc".'
             notes.append(Note("meter_keeps_standard_time", text))
         starts = (wall - lead).dt.tz_localize(zone) if local is None else local
         clock = f"standard time in {timezone}" if local is None else f"civil time in {timezone}"
     clock += "; timestamps end their intervals" if at_end else ""
-    return Placed(starts.dropna().dt.tz_convert(zone), interval, clock, notes)
+    return Placed(starts.dropna().dt.tz_convert(zone), interval, clock, notes, assumed)
 
 
-def _at_end(path: Path, stamps: Stamps, interval: pd.Timedelta, layout: TableLayout) -> tuple[bool, list[Note]]:
+def _at_end(
+    path: Path, stamps: Stamps, interval: pd.Timedelta, layout: TableLayout, timezone: str | None
+) -> tuple[bool, list[Note]]:
     if marks := layout.stamps or stamps.marks:
         return marks == "end", []
     first, last = stamps.wall.min(), stamps.wall.max()
+    if timezone and interval < HOUR and (stamps.offset is not None or stamps.in_utc) and last != last.normalize():
+        # A supplier may cut its file at the site's midnight, and stamp it in UTC.
+        utc = stamps.wall if stamps.offset is None else stamps.wall - stamps.offset
+        first, last = (
+            each.tz_localize("UTC").tz_convert(timezone).tz_localize(None) for each in (utc.min(), utc.max())
+        )
     whole_days = first - first.normalize() == interval and last == last.normalize()
-    if whole_days and (stamps.has_2400 or (stamps.offset is None and interval < HOUR)):
+    if whole_days and (stamps.has_2400 or interval < HOUR):
         text = f'days run from {first:%H:%M} to midnight, so stamps end their intervals. If not, set stamps = "start".'
         return True, [Note("stamped_at_end", text)]
-    if whole_days and stamps.offset is None:
+    if whole_days:
         # Whole days of UTC or of standard time look the same on a clock that is an hour ahead.
         doubt = "it runs from 01:00 to midnight, so each timestamp may end its hour"
         if "timestamp" in map(str.lower, stamps.columns):
@@ -107,13 +120,21 @@ def _civil(
         summer = ~odd.duplicated(keep="first" if wall.iloc[0] <= wall.iloc[-1] else "last")
         local[odd.index] = odd.dt.tz_localize(timezone, ambiguous=summer.to_numpy(), nonexistent="NaT")
         skipped, repeatable = times[local.isna() & real], odd[local[odd.index].notna()]
-        if len(skipped):
+        # An autumn hour that comes twice proves civil time. What stands in the skipped hour is then a stray.
+        is_civil = layout.clock == "local" or _repeats_an_hour(times, repeatable)
+        if len(skipped) and not is_civil:
             why = why or f"there is a reading at {skipped.iloc[0]:%Y-%m-%d %H:%M}, an hour that {timezone} skipped"
         elif len(repeatable) and summer.all() and not layout.clock and not _skips_an_hour(times, local):
             why = why or f"the hour of {repeatable.iloc[0]:%Y-%m-%d %H:%M} came twice in {timezone}, but is there once"
         else:
-            fitting.append(local - (lead - before))
-    return (min(fitting, key=lambda starts: starts.duplicated().sum()), "") if fitting else (None, why)
+            starts = local - (lead - before)
+            fitting.append(((len(skipped), starts.dropna().duplicated().sum()), starts))
+    return (min(fitting, key=lambda each: each[0])[1], "") if fitting else (None, why)
+
+
+def _repeats_an_hour(wall: pd.Series, autumn_hour: pd.Series) -> bool:
+    """Whether the hour in which clocks go back is there more often than the hour before it."""
+    return not autumn_hour.is_unique and len(autumn_hour) > wall.isin(autumn_hour - HOUR).sum()
 
 
 def _skips_an_hour(wall: pd.Series, local: pd.Series) -> bool:

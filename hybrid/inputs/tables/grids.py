@@ -39,22 +39,22 @@ class Grid:
 
 def grids(path: Path, sheet: str | None = None) -> Iterator[Grid]:
     mark = read_bytes(path, 4)
-    packed = _unpacked(path, mark)
+    packed = unpacked(path)
     if packed is None and mark in WORKBOOK_MARKS:
         yield from _sheets(path, sheet)
     elif mark == b"PAR1":
         yield _parquet(path)
     else:
-        content = (packed or read_text(path)).encode()
+        content = (read_text(path) if packed is None else decode(packed, path)).encode()
         lines = content[:4_000_000].decode(errors="ignore").split("\n")[:HEAD_ROWS]
         for separator in SEPARATORS:
             head = [_split(line, separator) for line in lines]
             yield Grid(head, partial(_delimited, path, content, separator), separator)
 
 
-def _unpacked(path: Path, mark: bytes) -> str | None:
-    """The text in a gzip file, or in a zip archive of one text file. None for any other file."""
-    most = int(LIMIT_MB * 1e6) + 1
+def unpacked(path: Path, most: int = int(LIMIT_MB * 1e6) + 1) -> bytes | None:
+    """The first `most` bytes in a gzip file, or in a zip archive of one text file. None for any other file."""
+    mark = read_bytes(path, 4)
     try:
         if mark[:2] == GZIP_MARK:
             with gzip.open(path) as file:
@@ -62,7 +62,7 @@ def _unpacked(path: Path, mark: bytes) -> str | None:
         elif mark == WORKBOOK_MARKS[0] and zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 names = [name for name in archive.namelist() if not name.startswith("__MACOSX/") and name[-1] != "/"]
-                if len(names) != 1 or not names[0].lower().endswith((".csv", ".tsv", ".txt")):
+                if len(names) != 1 or not names[0].lower().endswith((".csv", ".tsv", ".txt", ".xml")):
                     return None
                 with archive.open(names[0]) as member:
                     content = member.read(most)
@@ -71,7 +71,7 @@ def _unpacked(path: Path, mark: bytes) -> str | None:
     except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: the archive cannot be unpacked ({error}).") from None
     check_size(path, len(content))
-    return decode(content, path)
+    return content
 
 
 def _split(line: str, separator: str) -> list[str]:

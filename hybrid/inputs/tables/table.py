@@ -1,6 +1,7 @@
 """The table in a file, wherever it starts and whatever surrounds it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, takewhile, zip_longest
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 
 from hybrid.core.errors import InputError, SettingError, suggestion
 from hybrid.core.notes import Note
-from hybrid.core.units import unit_in
+from hybrid.core.units import is_unit, unit_in
 from hybrid.inputs.tables.grids import Grid, grids
 from hybrid.inputs.tables.spellings import is_date
 
@@ -71,7 +72,12 @@ class _Start:
 
 def read_table(path: Path, sheet: str | None = None) -> Table:
     """The table of dated rows."""
-    return _table(path, _best_start(path, sheet))
+    return table_in(path, grids(path, sheet))
+
+
+def table_in(path: Path, found: Iterable[Grid]) -> Table:
+    """The table of dated rows in the grid that has one."""
+    return _table(path, _best_start(path, list(found)))
 
 
 def read_plain_table(path: Path, sheet: str | None = None) -> Table:
@@ -97,9 +103,12 @@ def _table(path: Path, start: _Start) -> Table:
             f"{path}, line {overflow.idxmax()}: there are more cells than the header has. "
             "Put numbers that contain the separator in quotes."
         )
-    dropped = (
-        _undated_extras(cells, filled, dated[0], headings[dated[0]]) if dated else _extras(cells, filled, headings)
-    )
+    if dated:
+        stand_ins = _stand_in_dates(cells, filled, headings, dated[0])
+        dropped = _undated_extras(cells, filled, dated[0], headings[dated[0]], stand_ins)
+        dated = sorted({*dated, *stand_ins})
+    else:
+        dropped = _extras(cells, filled, headings)
     kept = filled.any(axis=1) & ~cells.index.isin(dropped)
     notes = [Note("rows_skipped", f"rows of totals, headings or footer were skipped: {len(dropped)}.")]
     names = [heading or f"column {position + 1}" for position, heading in enumerate(headings)]
@@ -109,10 +118,11 @@ def _table(path: Path, start: _Start) -> Table:
     return Table(path, cells, [names[position] for position in dated], separator, notes if len(dropped) else [])
 
 
-def _best_start(path: Path, sheet: str | None) -> _Start:
-    starts = [max(found, key=_merit) for grid in grids(path, sheet) if (found := _starts(grid))]
+def _best_start(path: Path, candidates: list[Grid]) -> _Start:
+    starts = [max(found, key=_merit) for grid in candidates if (found := _starts(grid))]
+    starts = starts or [start for grid in candidates if (start := _headless_start(grid))]
     if not starts:
-        raise InputError(f"{path}: no rows of dates and readings under a header were found.")
+        raise InputError(f"{path}: no rows of dates and readings were found.")
     if starts[0].grid.sheet is not None:
         # A workbook's other sheets may list dates too, as Portfolio Manager's do.
         starts = [each for each in starts if MEASURED.search(" ".join(each.headings).lower())] or starts
@@ -142,11 +152,23 @@ def _starts(grid: Grid) -> list[_Start]:
     return starts
 
 
+def _headless_start(grid: Grid) -> _Start | None:
+    """Dated rows of readings with no header above them. Their columns are named by their position."""
+    rows = [(number, row) for number, row in enumerate(grid.head, start=1) if any(row)]
+    for at, (number, first) in enumerate(rows[:-1]):
+        below = [row for _, row in rows[at : at + 6]]
+        dated = [position for position, cell in enumerate(first[:60]) if is_date(cell)]
+        if dated and any(map(_is_figure, first)) and (run := _run(below, dated[0], "column")) > 1:
+            return _Start(grid, [""] * len(first), number - 1, dated, min(5, run))
+    return None
+
+
 def _is_units_row(row: list[str]) -> bool:
     """A row such as ",kWh,(°C),-" under the header. A real header has longer names, or names its dates."""
     cells = [cell.strip("()[]") for cell in row if not re.fullmatch(r"(?i)[ymdhs]{2,4}(?:\W+[ymdhs]{2,4})+|\W*", cell)]
     short = (
-        re.fullmatch(r"\D\S{0,3}", cell) or (unit_in(cell) and re.fullmatch(r"[^\s_]{,7}", cell)) for cell in cells
+        re.fullmatch(r"\D\S{0,3}", cell) or is_unit(cell) or (unit_in(cell) and re.fullmatch(r"[^\s_]{,7}", cell))
+        for cell in cells
     )
     return len(cells) < len(row) and all(short) and not any(DATED.search(cell.lower()) for cell in cells)
 
@@ -172,10 +194,25 @@ def _run(rows: list[list[str]], position: int, heading: str) -> int:
     return len(cells) if any(is_date(cell, numbers=numbers) for cell in cells) else 0
 
 
-def _undated_extras(cells: pd.DataFrame, filled: pd.DataFrame, dated: int, heading: str) -> pd.Index:
+def _stand_in_dates(cells: pd.DataFrame, filled: pd.DataFrame, headings: list[str], dated: int) -> list[int]:
+    """The columns that date the full rows which the first one does not, as with deliveries among bills."""
+    undated = cells[~cells[dated].str.contains(r"\d") & (filled.sum(axis=1) > 2)].head(50)
+    undated = undated[~undated[dated].str.contains(rf"(?i)\b{TOTAL}\b")]
+    return [
+        position
+        for position, heading in enumerate(headings)
+        if re.search(r"date|datum|deliver", plain_name(heading)) and any(map(is_date, undated[position]))
+    ]
+
+
+def _undated_extras(
+    cells: pd.DataFrame, filled: pd.DataFrame, dated: int, heading: str, stand_ins: list[int]
+) -> pd.Index:
     """The lines of repeated headers, totals and a footer. Any other undated row is an error later."""
     dates = cells[dated]
     undated = ~dates.str.contains(r"\d") | (~dates.str.match(r"\d") & (filled.sum(axis=1) == 1))
+    for position in stand_ins:
+        undated &= ~(dates.str.lower().isin(MISSING) & cells[position].str.contains(r"\d"))
     odd = cells[undated & filled.any(axis=1)]
     totals = odd.apply(lambda column: column.str.contains(rf"(?i)\b{TOTAL}\b")).any(axis=1)
     return odd.index[totals | (odd[dated] == heading) | (odd.index > undated[::-1].idxmin())]

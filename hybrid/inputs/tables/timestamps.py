@@ -18,7 +18,9 @@ from hybrid.inputs.tables.table import Table, is_named, plain_name
 
 Marks = Literal["start", "end"]
 START, END = r"(?:.*_)?(?:start|from|begin)\w*", r"(?:.*_)?(?:end|ending|to|until|through|he)(?:_.*|date|time)?"
-UNRELATED = r".*(?:modified|updated|created|deliver|due|issue|report|invoice|statement|payment).*"
+UNRELATED = r".*(?:modified|updated|created|deliver|due|issue|report|invoice|statement|payment|order).*"
+HOUR_WORDS = r"hour(?:_\w+)?|hr|he|time|hora|ora|heure|stunde|uur|godzina"
+NUMBERING = rf"{HOUR_WORDS}|(?:settlement_|trading_)?(?:period|interval)(?:_no|_number)?|per[ií]odo|sp|hh"
 SPREADSHEET_EPOCH = pd.Timestamp("1899-12-30")
 EXAMPLE = "Write it like 2024-03-31 14:00 or 2024-03-31T14:00+02:00."
 
@@ -80,12 +82,13 @@ def table_stamps(table: Table, layout: TableLayout, timezone: str | None) -> Sta
     name = date_columns(table, layout)[0]
     dates, names = table.cells[name], [name]
     times = [each for each in table.cells if each != name and _holds_times(table.cells[each])]
+    if numbered := _numbered_intervals(table, name, layout, timezone):
+        return replace(numbered, columns=(*numbered.columns, *times))
     if times and sample(dates).str.extract(TIME)[0].nunique() <= 1:
         names.append(min(times, key=lambda each: is_named(each, END)))
     stamps = read_stamps(table, dates, layout, timezone, table.cells[names[1]] if names[1:] else None)
     marks: Marks | None = "end" if is_named(names[-1], END) else "start" if is_named(names[-1], START) else None
-    in_utc = bool(re.search(r"(?i)(?<![a-z])(?:utc|gmt)(?! ?[-+] ?0*[1-9])", " ".join(names)))
-    return replace(stamps, marks=marks, in_utc=in_utc, columns=(*table.dated, *names, *times))
+    return replace(stamps, marks=marks, in_utc=_says_utc(names), columns=(*table.dated, *names, *times))
 
 
 def read_stamps(
@@ -112,9 +115,59 @@ def read_stamps(
     return Stamps(wall, offset if offset.notna().all() else None, has_2400=bool((time == DAY).any()))
 
 
+def counted_offsets(
+    table: Table, days: pd.Series, hours: pd.Series, layout: TableLayout, timezone: str | None
+) -> pd.Series | None:
+    """For intervals that are numbered from midnight, each day's UTC offset at midnight.
+
+    `hours` is how far each day's numbers reach. The result is None unless a day on which clocks change has its true
+    length, as the numbers may otherwise follow the clock.
+    """
+    if timezone and layout.clock in (None, "local"):
+        midnight, next_midnight = (
+            (days + shift).dt.tz_localize(timezone, ambiguous=True, nonexistent="shift_forward")
+            for shift in (0 * DAY, DAY)
+        )
+        true_hours = (next_midnight - midnight) / HOUR
+        if ((true_hours != 24) & (hours == true_hours)).any() and (hours <= true_hours.clip(lower=24)).all():
+            return days - midnight.dt.tz_convert(None)
+    if (hours > 24).any():
+        cause = f"{table.path}, line {hours.idxmax()}: this day has 25 hours."
+        raise SettingError(cause, "timezone", "Give the time zone whose clocks went back on it", "")
+    return None
+
+
+def _numbered_intervals(table: Table, name: str, layout: TableLayout, timezone: str | None) -> Stamps | None:
+    """Dates beside a column that numbers each day's hours, half hours or quarters."""
+    dates = table.cells[name]
+    column = next((each for each in table.named(NUMBERING) if table.cells[each].str.fullmatch(r"\d{1,3}").all()), None)
+    if column is None or sample(dates).str.extract(TIME)[0].nunique() > 1 or dates.is_unique:
+        return None
+    numbers = table.cells[column].astype(int)
+    first = numbers.min()
+    counts = (numbers + 1 - first).groupby(dates).transform("max")
+    per_hour = next((count for count in (1, 2, 4) if 23 * count <= counts.max() <= 25 * count), None)
+    if per_hour is None or first > 1:
+        return None
+    days = read_stamps(table, dates, layout, timezone).wall.dt.normalize()
+    offset = counted_offsets(table, days, counts / per_hour, layout, timezone)
+    return Stamps(
+        days + numbers * (HOUR / per_hour),
+        offset,
+        marks="end" if first else "start",
+        in_utc=_says_utc([name, column]),
+        interval=HOUR / per_hour,
+        columns=(*table.dated, column),
+    )
+
+
+def _says_utc(headings: list[str]) -> bool:
+    return bool(re.search(r"(?i)(?<![a-z])(?:utc|gmt)(?! ?[-+] ?0*[1-9])", " ".join(headings)))
+
+
 def _holds_times(column: pd.Series) -> bool:
     cells = sample(column)
-    if re.fullmatch(r"hour(?:_\w+)?|hr|he|time", plain_name(str(column.name))):
+    if re.fullmatch(HOUR_WORDS, plain_name(str(column.name))):
         return bool(cells.str.fullmatch(r"\d{1,2}(?:\D.*|\d\d)?").mean() > 0.5)
     return bool(cells.str.match(r"\d{1,2}:\d\d").mean() > 0.5)
 

@@ -9,9 +9,9 @@ from typing import Literal
 import pandas as pd
 
 from hybrid.core.errors import InputError, SettingError
-from hybrid.core.fuels import FUELS, THERMAL_FUELS, Fuel
-from hybrid.core.units import ENERGY_KWH, GAS_KWH_PER_M3, VOLUME_M3, unit_in
-from hybrid.inputs.meters.channel import use_in
+from hybrid.core.fuels import FUELS, GAS_KWH_PER_M3, THERMAL_FUELS, Fuel
+from hybrid.core.units import ENERGY_KWH, VOLUME_M3, unit_in
+from hybrid.inputs.meters.headings import use_in
 from hybrid.inputs.tables.table import plain_name
 from hybrid.portfolio.inputs.columns import Columns
 

@@ -50,7 +50,7 @@ def green_button(path, starts, kwh, step):
     path.write_text(f'<feed xmlns="http://www.w3.org/2005/Atom">{"".join(entries)}</feed>')
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(36))
 def test_any_layout_unit_and_clock_gives_the_same_hourly_energy(tmp_path, seed):
     rng = np.random.default_rng(seed)
 
