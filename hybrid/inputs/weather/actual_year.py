@@ -9,10 +9,13 @@ import pandas as pd
 from hybrid.core.errors import InputError, SettingError
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import HOUR, hours_of
+from hybrid.inputs.weather import sky
 from hybrid.inputs.weather.epw import Epw, lay_on, parse_epw
 from hybrid.inputs.weather.station import UNDER_STATION, Station, read_station
 
 LONGEST_INTERPOLATED_H = 6
+USUAL_PRESSURE_SWING_PA = 1500
+"""Weather alone can keep the pressure this far from the standard atmosphere's for weeks."""
 LOCATION = ("latitude", "longitude", "elevation_m")
 NEEDED = ("dry_bulb_c", "relative_humidity_pct", "ghi_w_m2", "wind_speed_m_s")
 ESTIMATES = {
@@ -23,7 +26,7 @@ ESTIMATES = {
 """The stand-ins of FAO Irrigation and Drainage Paper 56."""
 ROW = (
     "{0.year},{0.month},{0.day},{hour},0,?,{1.dry_bulb_c:.1f},{1.dew_point_c:.1f},{1.relative_humidity_pct:.0f},"
-    "{1.pressure_pa:.0f},9999,9999,9999,{1.ghi_w_m2:.0f},{1.dni:.0f},{1.dhi:.0f},999999,999999,999999,9999,"
+    "{1.pressure_pa:.0f},9999,9999,9999,{1.ghi_w_m2:.0f},{1.dni_w_m2:.0f},{1.dhi_w_m2:.0f},999999,999999,999999,9999,"
     "{1.wind_direction_deg:.0f},{1.wind_speed_m_s:.1f},{1.cloud:.0f},{1.cloud:.0f},9999,99999,9,999999999,999,"
     "0.999,999,99,999,999,99"
 )
@@ -32,7 +35,8 @@ ROW = (
 
 def actual_year(path: Path, timezone: str, station: Station, base: Epw | None) -> Epw:
     """With a base, it covers whole calendar years; without, the station's own days."""
-    from pvlib.atmosphere import alt2pres, rh_from_tdew
+    from pvlib.atmosphere import rh_from_tdew
+    from pvlib.location import lookup_altitude
 
     own = station.model_dump(exclude_none=True)
     latitude, longitude, elevation_m = (own.get(name, getattr(base, name, None)) for name in LOCATION)
@@ -40,26 +44,29 @@ def actual_year(path: Path, timezone: str, station: Station, base: Epw | None) -
     if latitude is None or longitude is None:
         cause = f"{path}: station readings do not say where the station is."
         raise SettingError(cause, "latitude", "Set latitude and longitude", UNDER_STATION)
+    if elevation_m is None:
+        elevation_m = float(lookup_altitude(latitude, longitude))
     if "dew_point_c" in measured:
         from_dew_point = rh_from_tdew(measured["dry_bulb_c"], measured.pop("dew_point_c"))
         measured["relative_humidity_pct"] = measured.get("relative_humidity_pct", from_dew_point).fillna(from_dew_point)
 
     hours = _whole_days(path, measured["dry_bulb_c"], base)
-    sun = _sun(hours, latitude, longitude)
-    if "ghi_w_m2" in measured:
-        notes += _check_clock(path, measured["ghi_w_m2"], sun["clear"])
-    typical = None if base is None else lay_on(base, hours[0].date(), hours[-1].date(), hours.tz).hourly
+    sun = sky.sun_in(hours, latitude, longitude)
+    if "ghi_w_m2" in measured and (lag := _sunshine_lag_h(path, measured["ghi_w_m2"], sun["clear"], station)):
+        measured["ghi_w_m2"] = measured["ghi_w_m2"].shift(-lag)
+        text = f"its sunshine came an hour {'after' if lag > 0 else 'before'} the sun, and was moved to match it."
+        notes.append(Note("weather_lag", text))
+    typical = None if base is None else lay_on(base, hours[0].date(), hours[-1].date(), hours.tz, padded=False).hourly
     weather = pd.DataFrame(index=hours)
     for field in NEEDED:
         weather[field] = _complete(path, field, measured, weather, sun, typical, notes)
-    usual_pa = alt2pres(elevation_m or 0)
     pressure = measured.get("pressure_pa", pd.Series(dtype=float)).reindex(hours)
-    weather["pressure_pa"] = pressure.interpolate(limit=LONGEST_INTERPOLATED_H, limit_area="inside").fillna(usual_pa)
-    weather["wind_direction_deg"] = 0 if typical is None else typical["wind_direction_deg"].where(lambda d: d <= 360, 0)
+    weather["pressure_pa"] = _pressure_pa(pressure, elevation_m, notes)
+    weather["wind_direction_deg"] = 0 if typical is None else typical["wind_direction_deg"]
 
     offset_h = hours[0].utcoffset() / HOUR
     header = [
-        f"LOCATION,Weather station,-,-,Station readings,-,{latitude},{longitude},{offset_h:g},{elevation_m or 0}",
+        f"LOCATION,Weather station,-,-,Station readings,-,{latitude},{longitude},{offset_h:g},{elevation_m}",
         *(base.header[1:4] if base else ["DESIGN CONDITIONS,0", "TYPICAL/EXTREME PERIODS,0", "GROUND TEMPERATURES,0"]),
         "HOLIDAYS/DAYLIGHT SAVINGS,No,0,0,0",
         "COMMENTS 1,Made by hybrid from station readings",
@@ -82,22 +89,36 @@ def _whole_days(path: Path, dry_bulb: pd.Series, base: Epw | None) -> pd.Datetim
     return hours_of(first, last, dry_bulb.index.tz)
 
 
-def _sun(hours: pd.DatetimeIndex, latitude: float, longitude: float) -> pd.DataFrame:
-    """The sun's zenith angle and the clear-sky irradiance at the middle of each hour."""
-    from pvlib import clearsky, solarposition
+def _sunshine_lag_h(path: Path, ghi: pd.Series, clear: pd.Series, station: Station) -> int:
+    """By how many hours the readings of sunshine come after the sun. Raises if the clock must be wrong.
 
-    position = solarposition.ephemeris(hours + HOUR / 2, latitude, longitude).set_axis(hours)
-    return pd.DataFrame({"zenith": position["zenith"], "clear": clearsky.haurwitz(position["apparent_zenith"])["ghi"]})
-
-
-def _check_clock(path: Path, ghi: pd.Series, clear: pd.Series) -> list[Note]:
-    """Sunshine must come while the sun is up."""
+    An hour late is usual, as many stations stamp an hour's sunshine at its end. An hour early is what a file in UTC
+    shows in central Europe, where its other readings are early too.
+    """
     lag = max(range(-12, 12), key=lambda lag: (ghi.shift(-lag) * clear).sum() - abs(lag) * 1e-9)
-    text = f"sunshine peaks {abs(lag)} h {'after' if lag > 0 else 'before'} the sun does at this longitude"
-    if abs(lag) > 1:
-        advice = 'Check the longitude (west is negative), or set clock = "utc"'
-        raise SettingError(f"{path}: {text}.", "clock", advice, UNDER_STATION)
-    return [Note("weather_lag", f"{text}. Check clock and stamps under [station].")] if lag else []
+    if abs(lag) > 1 or (lag < 0 and station.clock is None):
+        when = f"{abs(lag)} h {'after' if lag > 0 else 'before'}"
+        raise SettingError(
+            f"{path}: sunshine peaks {when} the sun does at this longitude.",
+            "clock",
+            'Check the longitude (west is negative), or set clock = "utc"',
+            UNDER_STATION,
+            "If the file keeps another clock, name that, and only the sunshine is moved." if lag == -1 else "",
+        )
+    return lag
+
+
+def _pressure_pa(measured: pd.Series, elevation_m: float, notes: list[Note]) -> pd.Series:
+    """At the site, for every hour. Airports and weather services mostly give the pressure at sea level."""
+    from pvlib.atmosphere import alt2pres
+
+    usual_pa, sea_level_pa, median_pa = alt2pres(elevation_m), alt2pres(0), measured.dropna().quantile()
+    if abs(median_pa - usual_pa) > max(abs(median_pa - sea_level_pa), USUAL_PRESSURE_SWING_PA):
+        notes.append(
+            Note("sea_level_pressure", f"its pressure is that at sea level, and was brought to {elevation_m:g} m.")
+        )
+        measured = measured * usual_pa / sea_level_pa
+    return measured.interpolate(limit=LONGEST_INTERPOLATED_H, limit_area="inside").fillna(usual_pa)
 
 
 def _complete(
@@ -155,17 +176,11 @@ def _estimate(field: str, dry_bulb: pd.Series, sun: pd.DataFrame) -> pd.Series:
 
 def _derived(weather: pd.DataFrame, sun: pd.DataFrame) -> pd.DataFrame:
     from pvlib.atmosphere import tdew_from_rh
-    from pvlib.irradiance import erbs
 
-    humidity = weather["relative_humidity_pct"].clip(1, 100)
-    split = erbs(weather["ghi_w_m2"], sun["zenith"], weather.index.day_of_year.to_numpy(), max_zenith=85)
-    # Kasten and Czeplak: irradiance over that of a clear sky is 1 - 0.75 cloud^3.4.
-    shortfall = (1 - weather["ghi_w_m2"] / sun["clear"]).where(sun["clear"] > 150)
-    cloud = ((shortfall / 0.75).clip(0, 1) ** (1 / 3.4)).interpolate(limit_direction="both").fillna(0.5)
+    humidity, ghi = weather["relative_humidity_pct"].clip(1, 100), weather["ghi_w_m2"]
     return weather.assign(
         relative_humidity_pct=humidity,
         dew_point_c=tdew_from_rh(weather["dry_bulb_c"], humidity),
-        dni=np.minimum(split["dni"], 1200),
-        dhi=split["dhi"],
-        cloud=10 * cloud,
+        cloud=sky.opaque_cloud_tenths(ghi, sun["clear"]),
+        **sky.beam_and_diffuse(ghi, sun["zenith"], weather.index.day_of_year.to_numpy()),
     )

@@ -1,8 +1,8 @@
 """EPW files: read one, lay it on a study's dates, and write it again for EnergyPlus."""
 
 import datetime as dt
-import io
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,22 +12,25 @@ from hybrid.core.errors import InputError
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import DAY, HOUR, WEEKDAYS, hours_of
 from hybrid.inputs.text import read_text
+from hybrid.inputs.weather.epw_rows import PADDING, as_padding, completed, parse_rows, row_lines
+from hybrid.inputs.weather.soil import GROUND_LINE, HEADER_DEPTHS_M, ground_line, read_ground, soil_c
+from hybrid.inputs.weather.whole_year import DATES, whole_year
 
 HEADER_LINES = 8
-# Position in a row, and the value from which the format means "missing".
-FIELDS = {
-    "dry_bulb_c": (6, 99.9),
-    "dew_point_c": (7, 99.9),
-    "ghi_w_m2": (13, 9999),
-    "dni_w_m2": (14, 9999),
-    "wind_speed_m_s": (21, 999),
-}
-OTHER_FIELDS = {"relative_humidity_pct": 8, "wind_direction_deg": 20}
+HOURLY = [
+    "dry_bulb_c",
+    "dew_point_c",
+    "ghi_w_m2",
+    "dni_w_m2",
+    "wind_speed_m_s",
+    "relative_humidity_pct",
+    "wind_direction_deg",
+]
 
 
 @dataclass(frozen=True)
 class Epw:
-    """A weather file. `rows` has year, month, day, hour (0 to 23), `FIELDS` and the `rest` of each line."""
+    """A weather file. `rows` is as `epw_rows` describes it."""
 
     path: Path
     header: list[str]
@@ -40,6 +43,21 @@ class Epw:
     typical: bool
     """Its months are from different years."""
     notes: list[Note]
+    typical_year: "Epw | None" = None
+    """Of the same place, to stand for the seasons that this file lacks."""
+
+    @cached_property
+    def year(self) -> pd.DataFrame:
+        """Rows for every hour of a leap year. Those of days that the file lacks are `estimated`."""
+        typical_rows = self.typical_year.rows if self.typical_year else None
+        ground = read_ground(self.header[GROUND_LINE])
+        year = whole_year(self.rows, typical_rows, ground, latitude=self.latitude, elevation_m=self.elevation_m)
+        return year.set_axis(hours_of(DATES[0].date(), DATES[-1].date(), dt.UTC))
+
+    @cached_property
+    def months(self) -> pd.DataFrame:
+        """For each of the twelve, its mean `dry_bulb_c` and whether all of it is `estimated`."""
+        return self.year.groupby("month").agg({"dry_bulb_c": "mean", "estimated": "all"})
 
     def days(self) -> set[tuple[int, int]]:
         """The months and days it can stand for; 28 February stands for the 29th too."""
@@ -55,6 +73,8 @@ class Weather:
     text: str
     hourly: pd.DataFrame
     notes: list[Note]
+    months: pd.DataFrame
+    """The site's climate, as `Epw.months` has it."""
 
 
 def read_epw(path: Path) -> Epw:
@@ -62,33 +82,26 @@ def read_epw(path: Path) -> Epw:
 
 
 def parse_epw(text: str, path: Path, notes: list[Note]) -> Epw:
-    lines = [line for line in text.split("\n") if line.strip(" ,")]
+    lines = [line for line in text.split("\n") if line.strip(" ,") and f",{PADDING}," not in line]
     header, body = lines[:HEADER_LINES], lines[HEADER_LINES:]
     if not body or not header[0].upper().startswith("LOCATION") or "DATA PERIODS" not in header[-1].upper():
         raise InputError(f"{path}: this is not an EPW file (8 lines from LOCATION to DATA PERIODS, then hours).")
-    columns = {0: "year", 1: "month", 2: "day", 3: "hour"} | {at: name for name, (at, _) in FIELDS.items()}
-    columns |= {at: name for name, at in OTHER_FIELDS.items()}
     try:
         location = header[0].split(",")
         latitude, longitude, offset, elevation = map(float, location[6:10])
-        rows = pd.read_csv(io.StringIO("\n".join(body)), header=None, usecols=list(columns), dtype=float)
-        rows = rows.rename(columns=columns).astype(dict.fromkeys(["year", "month", "day", "hour"], int))
+        rows = parse_rows(body)
     except ValueError as error:
         raise InputError(f"{path}: the weather file is damaged ({error}).") from None
-    rows["hour"] -= 1
     if len(rows) % 24 or (rows["hour"] != np.arange(len(rows)) % 24).any():
         raise InputError(f"{path}: every day must have one row for each of the hours 1 to 24, in order.")
-    for name, (_, missing) in FIELDS.items():
-        if (absent := ~(rows[name] < missing)).any():
-            month, day = rows.loc[absent, ["month", "day"]].iloc[0]
-            raise InputError(
-                f"{path}: {name} is missing in {absent.sum()} hours, first on day {day} of month {month}. "
-                "Fill them in, or use another file."
-            )
-    rows["rest"] = [line.split(",", 4)[4] for line in body]
+    rows, derived = completed(
+        path, rows, latitude=latitude, longitude=longitude, utc_offset_h=offset, elevation_m=elevation
+    )
     # A year changes only on 1 January, unless the file is pieced together.
     typical = bool((rows["year"].diff().fillna(0) != 0)[rows["month"] != 1].any() or rows["year"].diff().lt(0).any())
-    return Epw(path, header, rows, location[1].strip(), latitude, longitude, offset, elevation, typical, notes)
+    return Epw(
+        path, header, rows, location[1].strip(), latitude, longitude, offset, elevation, typical, notes + derived
+    )
 
 
 def reach(epw: Epw, first: dt.date, last: dt.date) -> tuple[dt.date, dt.date]:
@@ -110,6 +123,20 @@ def reach(epw: Epw, first: dt.date, last: dt.date) -> tuple[dt.date, dt.date]:
     return widen(first, -dt.timedelta(1)), widen(last, dt.timedelta(1))
 
 
+def text_to_run(epw: Epw) -> str:
+    """For a model on its own dates: the file with its own header, and with part of a year padded as `lay_on` does."""
+    if len(epw.days()) == len(DATES):
+        return "\n".join([*_with_ground(epw), *row_lines(epw.rows), ""])
+    rests = epw.rows["rest"].set_axis(pd.to_datetime(epw.rows[["month", "day", "hour"]].assign(year=DATES.year[0])))
+    rests = rests[~rests.index.duplicated()].tz_localize(dt.UTC)
+    year = epw.year.assign(year=epw.rows["year"].iloc[0], rest=_padded(rests, epw, epw.year.index))
+    if not ((rests.index.month == 2) & (rests.index.day == 29)).any():
+        year = year[(year["month"] != 2) | (year["day"] != 29)]
+    # A file that crosses New Year is read on into a second year.
+    years = [year, year.assign(year=year["year"] + 1)] if (epw.rows["month"].diff() < 0).any() else [year]
+    return "\n".join([*_with_ground(epw), *row_lines(pd.concat(years)), ""])
+
+
 def as_it_is(epw: Epw) -> Weather:
     """On its own dates and clock. A typical year is put on a year without 29 February."""
     start, end = (epw.rows.iloc[at] for at in (0, -1))
@@ -123,8 +150,8 @@ def as_it_is(epw: Epw) -> Weather:
 def lay_on(epw: Epw, first: dt.date, last: dt.date, clock: dt.timezone, *, padded: bool = True) -> Weather:
     """The weather by month and day, from the same year where the file has it.
 
-    EnergyPlus loses its place in a file of several part years. So the text is `padded` to whole ones with
-    copies of its first and last day, which a run of these dates never reads.
+    EnergyPlus takes any file to start on 1 January and to last the year when it works out the temperatures of mains
+    water and foundations. So the text is `padded` to whole years, with rows that a run of these dates never simulates.
     """
     starts = epw.rows.iloc[::24]
     by_day = {(row.month, row.day): row.Index for row in starts.itertuples()}
@@ -145,7 +172,8 @@ def lay_on(epw: Epw, first: dt.date, last: dt.date, clock: dt.timezone, *, padde
     offset_h = clock.utcoffset(None) / HOUR
     if offset_h != epw.utc_offset_h:
         text = f"The weather file keeps UTC{epw.utc_offset_h:+g} and the site UTC{offset_h:+g}. "
-        if abs(epw.longitude / 15 - offset_h) <= 2:
+        # A file in UTC is moved too if the site's clock suits its sun better.
+        if abs(epw.longitude / 15 - offset_h) <= max(2, abs(epw.longitude / 15 - epw.utc_offset_h)):
             shift = round(offset_h - epw.utc_offset_h)
             positions = positions[np.clip(np.arange(len(positions)) - shift, 0, len(positions) - 1)]
             location[8] = f"{epw.utc_offset_h + shift:g}"
@@ -156,17 +184,40 @@ def lay_on(epw: Epw, first: dt.date, last: dt.date, clock: dt.timezone, *, padde
 
     hours = hours_of(first, last, clock)
     rows = epw.rows.iloc[positions].set_axis(hours)
-    text = _text([",".join(location), *epw.header[1:]], rows["rest"], whole_years=padded and first.year < last.year)
-    return Weather(epw.place, text, _with_sun(rows[[*FIELDS, *OTHER_FIELDS]], epw, float(location[8])), notes)
+    header = [",".join(location), *_with_ground(epw)[1:]]
+    text = _text(header, _padded(rows["rest"], epw, _whole_years(hours)) if padded else rows["rest"], hours)
+    return Weather(epw.place, text, _with_sun(rows[HOURLY], epw, float(location[8])), notes, epw.months)
 
 
-def _text(header: list[str], rests: pd.Series, *, whole_years: bool) -> str:
+def _with_ground(epw: Epw) -> list[str]:
+    """The header. EnergyPlus takes its ground temperatures for a model that has F-factor floors but none of its own."""
+    header = list(epw.header)
+    if not read_ground(header[GROUND_LINE]):
+        air_c = epw.months["dry_bulb_c"].to_numpy()
+        header[GROUND_LINE] = ground_line({depth: soil_c(air_c, depth) for depth in HEADER_DEPTHS_M})
+    return header
+
+
+def _whole_years(period: pd.DatetimeIndex) -> pd.DatetimeIndex:
+    """A single year has its 29 February only if the period has it."""
+    first, last = period[0], period[-1]
+    hours = hours_of(dt.date(first.year, 1, 1), dt.date(last.year, 12, 31), period.tz)
+    needless = (hours.month == 2) & (hours.day == 29) & ~hours.isin(period)
+    return hours[~needless] if first.year == last.year else hours
+
+
+def _padded(rests: pd.Series, epw: Epw, hours: pd.DatetimeIndex) -> pd.Series:
+    by_date = epw.year.set_index(["month", "day", "hour"])["rest"]
+    padding = by_date.reindex(pd.MultiIndex.from_arrays([hours.month, hours.day, hours.hour])).set_axis(hours)
+    return rests.reindex(hours).fillna(as_padding(padding))
+
+
+def _text(header: list[str], rests: pd.Series, period: pd.DatetimeIndex) -> str:
     hours = rests.index
-    if whole_years:
-        hours = hours_of(dt.date(hours[0].year, 1, 1), dt.date(hours[-1].year, 12, 31), hours.tz)
-        rests = rests.reindex(hours).groupby(hours.hour).ffill().groupby(hours.hour).bfill()
-    first, last = hours[0], hours[-1]
-    spelling = "%m/%d" if first.year == last.year else "%m/%d/%Y"
+    one_year = hours[0].year == hours[-1].year
+    # EnergyPlus loses its place in a data period of several part years.
+    first, last = (period if one_year else hours)[[0, -1]]
+    spelling = "%m/%d" if one_year else "%m/%d/%Y"
     leap = ((hours.month == 2) & (hours.day == 29)).any()
     header = [
         *header[:4],
@@ -174,8 +225,8 @@ def _text(header: list[str], rests: pd.Series, *, whole_years: bool) -> str:
         *header[5:7],
         f"DATA PERIODS,1,1,Data,{WEEKDAYS[first.weekday()]},{first:{spelling}},{last:{spelling}}",
     ]
-    stamps = zip(hours.year, hours.month, hours.day, hours.hour + 1, rests, strict=True)
-    return "\n".join([*header, *(",".join(map(str, stamp)) for stamp in stamps), ""])
+    rows = rests.to_frame("rest").assign(year=hours.year, month=hours.month, day=hours.day, hour=hours.hour)
+    return "\n".join([*header, *row_lines(rows), ""])
 
 
 def _year_notes(epw: Epw, dates: pd.DatetimeIndex, years: np.ndarray) -> list[Note]:

@@ -13,6 +13,7 @@ from hybrid.inputs.text import read_bytes
 from hybrid.inputs.weather.actual_year import actual_year
 from hybrid.inputs.weather.epw import Epw, read_epw
 from hybrid.inputs.weather.station import Station
+from hybrid.inputs.weather.whole_year import DATES
 
 NEAR_KM = 100
 DEGREE_DAY_BASE_C = 18
@@ -32,7 +33,8 @@ def read_weather(paths: Sequence[Path], timezone: str, station: Station, base: E
             raise InputError(f"{other.path}: its time zone is not that of {first.path}. Use files of one place.")
         rows = pd.concat([first.rows, other.rows], ignore_index=True)
         first = replace(first, rows=rows, typical=first.typical or other.typical, notes=first.notes + other.notes)
-    return first
+    whole = len(first.days()) == len(DATES)
+    return first if whole else replace(first, typical_year=base or nearby_typical_year(first))
 
 
 def nearby_typical_year(epw: Epw) -> Epw | None:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 
 from hybrid.core.errors import InputError, SettingError, suggestion
 from hybrid.core.notes import Note
+from hybrid.inputs.calendar import HOUR
 from hybrid.inputs.tables.clock import durations_h, hourly_means, in_order, place
 from hybrid.inputs.tables.numbers import Numbers
 from hybrid.inputs.tables.table import Table, plain_name, read_table
@@ -33,6 +34,8 @@ OTHER_UNITS: dict[str, tuple[str, Callable[[pd.Series], pd.Series]]] = {
     "pressure_hpa": ("pressure_pa", lambda pressure: pressure * 100),
 }
 NAMES = (*RANGES, *OTHER_UNITS)
+NEAR_READING = pd.Timedelta(minutes=45)
+"""An hour's end that is further than this from any reading is a gap."""
 UNDER_STATION, UNDER_COLUMNS = "under [station] in study.toml", "under [station.columns] in study.toml"
 
 
@@ -52,7 +55,10 @@ class Station(TableLayout):
 
 
 def read_station(path: Path, timezone: str, station: Station) -> tuple[pd.DataFrame, list[Note]]:
-    """Hourly means of those of `RANGES` that the file has. Gaps are NaN."""
+    """Those of `RANGES` that the file has, as an EPW holds them. Gaps are NaN.
+
+    Sunshine is each hour's mean. All else is the value at the hour's end, which is when EnergyPlus takes it to be.
+    """
     table = read_table(path, station.sheet)
     columns = _columns(table, station)
     numbers = Numbers(table, list(columns), station.decimal)
@@ -64,16 +70,28 @@ def read_station(path: Path, timezone: str, station: Station) -> tuple[pd.DataFr
         fields[field] = _plausible(path, convert(numbers.read(cells)), field, heading, notes)
     if not fields["dry_bulb_c"].count():
         raise InputError(f"{path}: there are no readings of the air temperature.")
-    placed = place(path, stamps, fields["dry_bulb_c"].notna(), station, timezone)
-    hourly = {}
+    hourly, real = {}, fields["dry_bulb_c"].notna()
+    moments = placed = place(path, stamps, real, station, timezone, instants=True)
     for field, values in fields.items():
-        if values.count():
+        if values.count() and field == "ghi_w_m2":
+            placed = place(path, stamps, real, station, timezone)
             series, _ = in_order(path, placed.starts, values)
             # Readings hours apart are moments, with short gaps between them.
             hourly[field], _ = hourly_means(series, np.minimum(durations_h(series.index, placed.interval), 1.5))
+        elif values.count():
+            hourly[field] = _at_ends_of_hours(in_order(path, moments.starts, values)[0])
     if unused := [name for name in table.cells if name not in (*columns, *stamps.columns)]:
         notes.append(Note("columns_ignored", f"these columns were not used: {', '.join(unused)}."))
     return pd.DataFrame(hourly).asfreq("h"), notes + placed.notes
+
+
+def _at_ends_of_hours(readings: pd.Series) -> pd.Series:
+    """Readings at moments, interpolated to the end of each hour. The result is labelled by the hour's start."""
+    first, last = readings.index[0], readings.index[-1]
+    ends = pd.date_range(first.ceil("h"), last.floor("h") + HOUR, freq="h", name="timestamp")
+    values = pd.Series(np.interp((ends - first) / HOUR, (readings.index - first) / HOUR, readings), ends)
+    known = readings.reindex(ends, method="nearest", tolerance=NEAR_READING).notna() | (ends > last)
+    return values.where(known).set_axis(ends - HOUR)
 
 
 def _columns(table: Table, station: Station) -> dict[str, str]:
