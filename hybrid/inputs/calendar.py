@@ -3,20 +3,29 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.resources import files
+from functools import cached_property
 from zoneinfo import ZoneInfo, available_timezones
 
 import holidays
+import numpy as np
 import pandas as pd
 
 from hybrid.core.errors import InputError, suggestion
+from hybrid.inputs.regions import region_of
 
 HOUR = pd.Timedelta(hours=1)
 DAY = pd.Timedelta(days=1)
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 WORKING, HOLIDAY = "Working day", "Holiday"
 VACATION, CLOSURE = "Vacation", "Closure"
-OPEN_DAYS = (WORKING, VACATION)
+CLOSED_WEEKDAYS, OPEN_WEEKENDS, OWN_HOURS = (
+    tuple(f"{word} {day}" for day in WEEKDAYS) for word in ("Closed", "Open", "Working")
+)
+"""Types that only a meter shows: a weekday off, a weekend day that is worked, and one with hours of its own."""
+OPEN_DAYS = (WORKING, VACATION, *OPEN_WEEKENDS, *OWN_HOURS)
+LEAST_HOURS_OF_A_DAY = 20
+ALSO_DAYS_OFF = {"SE": "de_facto"}
+"""A further category of the holidays library. Sweden's law makes three eves days off without calling them holidays."""
 
 
 def known_timezone(name: str) -> str:
@@ -40,10 +49,7 @@ def hours_of(first: dt.date, last: dt.date, clock: dt.tzinfo) -> pd.DatetimeInde
 
 def country_of(timezone: str) -> str:
     """The country whose public holidays a zone implies, or "none"."""
-    table = files("tzdata").joinpath("zoneinfo/zone.tab").read_text(encoding="utf-8")
-    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
-    country = next((row[0] for row in rows if row[2] == timezone), "US" if timezone[:3] == "US/" else "none")
-    return country if country in holidays.list_supported_countries() else "none"
+    return region_of(timezone).partition("-")[0]
 
 
 def public_holidays(region: str) -> holidays.HolidayBase:
@@ -51,7 +57,8 @@ def public_holidays(region: str) -> holidays.HolidayBase:
     if region.lower() == "none":
         return holidays.HolidayBase()
     country, _, subdivision = region.upper().partition("-")
-    return holidays.country_holidays(country, subdiv=subdivision or None)
+    categories = ("public", ALSO_DAYS_OFF[country]) if country in ALSO_DAYS_OFF else None
+    return holidays.country_holidays(country, subdiv=subdivision or None, categories=categories, language="en_US")
 
 
 @dataclass(frozen=True)
@@ -60,11 +67,19 @@ class Calendar:
     region: str = "none"
     closed: Sequence[dt.date] = ()
 
+    @cached_property
+    def _public(self) -> holidays.HolidayBase:
+        return public_holidays(region_of(self.timezone, self.region))
+
+    def holiday_name(self, day: dt.date) -> str:
+        """The same in every year, and on the day to which a holiday is moved from a weekend."""
+        return str(self._public.get(day, "")).removesuffix(" (observed)")
+
     def describe(self, hours: pd.DatetimeIndex) -> pd.DataFrame:
         """Each hour's civil `date`, civil `hour` and `day_type`: working, holiday or a weekend day's name."""
         civil = hours.tz_convert(self.timezone).tz_localize(None)
         dates = civil.normalize()
-        public = public_holidays(self.region)
+        public = self._public
 
         def day_type(day: dt.date) -> str:
             if day in public or day in self.closed:
@@ -73,6 +88,17 @@ class Calendar:
 
         types = dates.map({day: day_type(day.date()) for day in dates.unique()})
         return pd.DataFrame({"date": dates, "hour": civil.hour, "day_type": types}, index=hours)
+
+
+def at_year_end(dates: pd.DatetimeIndex) -> np.ndarray:
+    """From Christmas Eve to 2 January, when many buildings close that work all other weeks."""
+    return ((dates.month == 12) & (dates.day >= 24)) | ((dates.month == 1) & (dates.day <= 2))
+
+
+def daily_profiles(values: pd.Series, days: pd.DataFrame) -> pd.DataFrame:
+    """A row for each civil date that has readings for most of its hours, and a column for each civil hour."""
+    profiles = values.groupby([days["date"], days["hour"]]).mean().unstack().reindex(columns=range(24))
+    return profiles[profiles.count(axis=1) >= LEAST_HOURS_OF_A_DAY]
 
 
 def quietest_day(typical_days: pd.DataFrame) -> str:
@@ -86,7 +112,17 @@ def quietest_day(typical_days: pd.DataFrame) -> str:
 
 
 def holidays_as_days_off(values: pd.Series, days: pd.DataFrame) -> pd.Series:
-    """A model's own hourly values, with each of the study's holidays like the last weekend day before it."""
-    weekend = values.where(~days["day_type"].isin([WORKING, HOLIDAY]))
-    borrowed = weekend.groupby(days["hour"]).ffill().groupby(days["hour"]).bfill()
-    return values.mask(days["day_type"] == HOLIDAY, borrowed.fillna(values))
+    """A model's own hourly values, on the days that the building works.
+
+    A holiday or a closed weekday is like the last weekend day before it. A weekend day that is worked, on which the
+    model has less than half of its last working day, is like that day.
+    """
+    types = days["day_type"]
+
+    def last(chosen: pd.Series) -> pd.Series:
+        return values.where(chosen).groupby(days["hour"]).ffill().groupby(days["hour"]).bfill().fillna(values)
+
+    day_off, working_day = last(types.isin([*WEEKDAYS, *OPEN_WEEKENDS])), last(types == WORKING)
+    idle = (2 * values - working_day).groupby(days["date"]).transform("sum") < 0
+    closed = values.mask(types.isin([HOLIDAY, *CLOSED_WEEKDAYS]), day_off)
+    return closed.mask(types.isin(OPEN_WEEKENDS) & idle, working_day)
