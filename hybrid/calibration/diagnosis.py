@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hybrid.calibration.verdict import comparable
-from hybrid.inputs.calendar import OPEN_DAYS
+from hybrid.inputs.calendar import HOLIDAY, OPEN_DAYS
 
 NOTABLE = 0.08
 """A bias is named from this share of the meter's mean."""
@@ -17,7 +17,7 @@ MOST = 3
 class Finding:
     meter: str
     where: str
-    """`always`, `nights`, `days_off`, `mornings`, `daytime`, `evenings`, `winter` or `summer`; or `scatter`."""
+    """`always`, `nights`, `days_off`, `holidays`, `mornings`, `daytime`, `evenings`, `winter`, `summer` or `scatter`"""
     measured_kw: float
     simulated_kw: float
 
@@ -34,6 +34,7 @@ def diagnose(
     times = {
         "nights": working & ~hour.between(5, 21),
         "days_off": ~working,
+        "holidays": conditions["day_type"] == HOLIDAY,
         "mornings": working & hour.between(5, 8),
         "daytime": working & hour.between(9, 16),
         "evenings": working & hour.between(17, 21),
@@ -68,7 +69,9 @@ def _findings(meter: str, pairs: pd.DataFrame, segments: dict[str, pd.Series]) -
     mean, error = pairs["measured"].mean(), pairs["measured"] - pairs["simulated"]
     biases = {name: error[rows].mean() / mean for name, rows in segments.items() if rows.any()}
     found, notable = [], {name for name, bias in biases.items() if abs(bias) > NOTABLE}
-    if abs(error.mean()) > 0.05 * mean and all(bias * np.sign(error.mean()) > NOTABLE / 4 for bias in biases.values()):
+    # Holidays are too few to say whether a bias holds at all times.
+    alike = all(bias * np.sign(error.mean()) > NOTABLE / 4 for name, bias in biases.items() if name != "holidays")
+    if abs(error.mean()) > 0.05 * mean and alike:
         found.append(finding("always", pairs))
         error = pairs["measured"] - pairs["simulated"] * mean / (pairs["simulated"].mean() or 1)
         notable = {name for name in notable if error[segments[name]].mean() * biases[name] > 0}

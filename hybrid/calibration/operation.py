@@ -5,9 +5,10 @@ from typing import Literal
 
 import pandas as pd
 
+from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.inputs.calendar import CLOSURE, HOLIDAY, VACATION, WORKING, quietest_day
 
-LEAST_RHYTHM = {"hvac_kwh": 0.5, "electricity_kwh": 0.1, "gas_kwh": 0.5}
+LEAST_RHYTHM = {"hvac_kwh": 0.5, "electricity_kwh": 0.1, **dict.fromkeys(THERMAL_FUELS, 0.5)}
 """A meter whose typical working day falls less than this share from its peak shows no off hours."""
 ON_ABOVE = 0.3
 """Plant is on when a typical day is this share of the way from its base load to its peak."""
@@ -55,12 +56,12 @@ def usual_operation(
     # Heating starts before the lights do, and goes on where electricity shows no rhythm.
     meters = ["hvac_kwh"] if "hvac_kwh" in fitting else [name for name in LEAST_RHYTHM if name in fitting]
     activities = {
-        meter: _above_base(typical(fitting[meter], days, "mean" if meter == "gas_kwh" else "median"), days, rhythm)
+        meter: _above_base(typical(fitting[meter], days, "mean" if meter in THERMAL_FUELS else "median"), days, rhythm)
         for meter, rhythm in LEAST_RHYTHM.items()
         if meter in meters
     }
     rhythmic = pd.DataFrame({meter: each for meter, each in activities.items() if each is not None})
-    if not rhythmic.empty or meters[:1] not in ([], ["gas_kwh"]):
+    if not rhythmic.empty or not set(meters) <= set(THERMAL_FUELS):
         operation["hvac_in_use"] = 1.0 if rhythmic.empty else (rhythmic.max(axis=1) > ON_ABOVE).astype(float)
         sources["hvac_in_use"] = Source("inferred", next(iter(rhythmic), meters[0]))
     for meter in ("equipment_kwh", "lighting_kwh", "electricity_kwh"):

@@ -1,12 +1,14 @@
 """Where a model goes wrong, and what that usually means, in plain words."""
 
 from hybrid.calibration.diagnosis import Finding
+from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.report.words import capital, name_of, number
 
 WHERE = {
     "always": "at all times",
     "nights": "at night",
-    "days_off": "at weekends and on holidays",
+    "days_off": "on days off",
+    "holidays": "on holidays",
     "mornings": "in the early morning",
     "daytime": "in working hours",
     "evenings": "in the evening",
@@ -21,6 +23,7 @@ PLANT = {
     ),
     "nights": ("the plant runs on out of hours, or is hardly set back", "the plant is off at night, not just set back"),
     "days_off": ("the plant runs when the building is closed", "the plant is off when the building is closed"),
+    "holidays": ("the plant runs on holidays", "the plant is off on holidays, which the model does not know"),
     "mornings": ("the plant starts earlier than modelled", "the plant starts later, or warms up more slowly"),
     "daytime": ("there is more outdoor air or reheat than modelled", "there is less outdoor air, or more free heat"),
     "evenings": ("the plant stops later than modelled", "the plant stops earlier than modelled"),
@@ -36,6 +39,10 @@ CAUSES = {
             "more is switched off at night than modelled",
         ),
         "days_off": ("the building is used on those days", "more is switched off on those days than modelled"),
+        "holidays": (
+            "the building works on holidays",
+            "the building closes on holidays, which the model does not know",
+        ),
         "mornings": ("the day starts earlier than modelled", "the day starts later than modelled"),
         "daytime": ("there is more lighting or equipment than modelled", "the building is less used than modelled"),
         "evenings": ("the building stays open later, or is cleaned then", "the day ends earlier than modelled"),
@@ -53,7 +60,15 @@ CAUSES = {
         "winter": ("there is more electric heating or pumping than modelled", "less of the heating is electric"),
         "summer": ("cooling is less efficient, or the set point lower", "less of the building is cooled than modelled"),
     },
-    "gas": PLANT
+    "cooling": PLANT
+    | {
+        "winter": ("servers or inner rooms are cooled all year", "cooling is off in winter, or outdoor air does it"),
+        "summer": (
+            "there is more sun or outdoor air, or a lower set point",
+            "less of the building is cooled than modelled",
+        ),
+    },
+    "heating": PLANT
     | {
         "winter": (
             "the building leaks more air or heat, or is kept warmer",
@@ -61,7 +76,7 @@ CAUSES = {
         ),
         "summer": (
             "hot water, a kitchen or standing losses take more than modelled, or heating stays on",
-            "the boilers are switched off for the summer, or hot water is not made with gas",
+            "heating is switched off for the summer, or hot water is made in another way",
         ),
     },
 }
@@ -76,7 +91,8 @@ def sentence(finding: Finding) -> str:
         )
     too_much = finding.simulated_kw > finding.measured_kw
     digits = 0 if finding.measured_kw >= 20 else 1 if finding.measured_kw >= 2 else 2
-    cause = CAUSES.get(finding.meter, CAUSES["electricity"])[finding.where][too_much]
+    fuel = THERMAL_FUELS.get(f"{finding.meter}_kwh")
+    cause = CAUSES.get(fuel.serves if fuel else finding.meter, CAUSES["electricity"])[finding.where][too_much]
     return (
         f"{name}: the model uses too {'much' if too_much else 'little'} {WHERE[finding.where]} "
         f"({number(finding.simulated_kw, digits)} kW on average, against {number(finding.measured_kw, digits)} kW). "

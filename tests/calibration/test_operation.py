@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from hybrid.calibration.operation import usual_operation
+from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.inputs.calendar import WORKING, Calendar, hours_of, standard_time
 from hybrid.study.held_out import HELD_OUT, week_folds
 
@@ -41,6 +42,13 @@ def test_without_a_log_plant_hours_and_occupancy_are_inferred_separately():
     operation, _ = usual(hvac_kwh=(1 + 30 * open_between(6, 19)) * noise, equipment_kwh=3 + 5 * open_between(9, 16))
     assert operation["hvac_in_use"].equals(open_between(6, 19))
     assert operation["occupancy"].to_numpy() == pytest.approx(0.7 * open_between(9, 16))
+
+
+@pytest.mark.parametrize("fuel", THERMAL_FUELS)
+def test_every_fuel_shows_plant_hours_and_a_flat_one_leaves_the_models(fuel):
+    operation, sources = usual(**{fuel: 2 + 40 * open_between(5, 16)})
+    assert (operation["hvac_in_use"].equals(open_between(5, 16)), sources["hvac_in_use"].meter) == (True, fuel)
+    assert usual(**{fuel: 20 + open_between(5, 16)})[0]["hvac_in_use"].equals(OWN["hvac_in_use"])
 
 
 def test_a_flat_hvac_meter_means_plant_that_never_stops():
