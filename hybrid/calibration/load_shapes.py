@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from hybrid.calibration.seasons import find_stretches, levels, shrunk_mean
-from hybrid.inputs.calendar import CLOSURE, HOLIDAY, OPEN_DAYS, VACATION, WORKING, quietest_day
+from hybrid.inputs.calendar import CLOSURE, HOLIDAY, OPEN_DAYS, OPEN_WEEKENDS, VACATION, WORKING, quietest_day
 
 WEEKDAY_PRIOR_DAYS = 12
 ODD_DAY = 6
 """A day this many times the usual scatter from its neighbours is an event, and shapes no typical day."""
+ONE_SIGMA = 0.68
+"""The quantile of absolute errors that is their standard deviation, if they are normal."""
 QUIET_BELOW = 0.8
 
 
@@ -30,11 +32,14 @@ def load_shape(kwh: pd.Series, days: pd.DataFrame) -> tuple[pd.Series, list[Stre
     """A value for every hour, and the stretches that were found. No hour's value is its own reading."""
     table = kwh.groupby([days["date"], days["hour"]]).mean().unstack().reindex(columns=range(24))
     types = days.groupby("date")["day_type"].first().to_numpy()
-    in_use, weekdays = np.isin(types, OPEN_DAYS), table.index.day_of_week.to_numpy()
+    # A weekend that is worked has seasons of its own, so its level goes with that of the days off.
+    in_use = np.isin(types, OPEN_DAYS) & ~np.isin(types, OPEN_WEEKENDS)
+    weekdays = table.index.day_of_week.to_numpy()
     values = table.to_numpy(copy=True)
-    values[_odd_days(values - _typical(values, types, weekdays))] = np.nan
+    values[_odd_days(values - _typical(values, types, weekdays), types)] = np.nan
 
-    typical = _typical(values, types, weekdays)
+    # Closures often come together in a quiet stretch. Their own mean would hide that stretch's level from the search.
+    typical = _typical(np.where((types == CLOSURE)[:, None], np.nan, values), types, weekdays)
     stretches = find_stretches(values - typical, in_use)
     for _ in range(3):
         level = levels(values - typical, in_use, stretches)
@@ -59,10 +64,12 @@ def _typical(values: np.ndarray, types: np.ndarray, weekdays: np.ndarray) -> np.
     return result
 
 
-def _odd_days(departures: np.ndarray) -> np.ndarray:
+def _odd_days(departures: np.ndarray, types: np.ndarray) -> np.ndarray:
+    """The usual scatter is that of all days, or that of the day's own type if more, so every type keeps most days."""
     daily = pd.DataFrame(departures).mean(axis=1).dropna()
     apart = (daily - daily.rolling(11, center=True, min_periods=1).median()).abs()
-    return apart.index[apart > ODD_DAY * apart.quantile(0.68) + 1e-9].to_numpy()
+    own_scatter = apart.groupby(types[apart.index]).transform("quantile", ONE_SIGMA)
+    return apart.index[apart > ODD_DAY * own_scatter.clip(lower=apart.quantile(ONE_SIGMA)) + 1e-9].to_numpy()
 
 
 def _described(

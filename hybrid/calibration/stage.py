@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from hybrid.building.climate import in_weather
 from hybrid.building.curves import CurveFit
 from hybrid.building.driven import DrivenModel, Wiring, is_driven
 from hybrid.building.outputs import SPLIT, end_uses
@@ -64,8 +65,11 @@ class Calibration(ModelFit):
         return _energy(output, self, self.after)
 
     def driven_model(self, site: Site, weather: Weather | None = None) -> DrivenModel:
+        """On the day types that it was calibrated with. In other `weather`, the ground and the mains move too."""
+        weather = weather or site.weather
+        conditions = weather.hourly.join(self.conditions[site.days.columns])
         return DrivenModel(
-            site.fitted_model, self.survey, (weather or site.weather).hourly.join(site.days), self.wiring
+            in_weather(site.fitted_model, weather, usual=site.weather), self.survey, conditions, self.wiring
         )
 
 
@@ -92,6 +96,7 @@ def calibrate(site: Site, settings: CalibrationInputs, batch: Batch) -> Calibrat
     operation, sources = usual_operation(
         site.readings.fillna(fitting), own.apply(holidays_as_days_off, days=site.days), days, site.held_out
     )
+    site = replace(site, days=days)
     loads = Loads(fitting, operation, days, survey, settings)
     sources |= {f"{load}_kwh": Source("inferred", "electricity_kwh") for load in loads.recovered}
 

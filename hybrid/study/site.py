@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from hybrid.building.climate import size_for
+from hybrid.building.climate import relocate
 from hybrid.building.curves import CurveFit, fit_curves
 from hybrid.building.generated import generate, template_files
 from hybrid.building.model import Model
@@ -28,6 +28,7 @@ from hybrid.inputs.references import locate
 from hybrid.inputs.text import read_bytes
 from hybrid.inputs.weather.epw import Epw, Weather, lay_on, reach, read_epw
 from hybrid.inputs.weather.sources import nearby_typical_year, read_weather
+from hybrid.inputs.working_days import learn_days
 from hybrid.simulation.run import Job
 from hybrid.study.grid import metered_uses, renamed
 from hybrid.study.held_out import HELD_OUT, fitting_bills, week_folds
@@ -113,6 +114,8 @@ def read_site(study: Study, model: Model | None) -> Site:
     if record.fitting.count().sum() + len(record.fitting_bills) == 0:
         raise InputError(f"{study.folder / FILE_NAME}: held_out_from leaves no readings to fit. Choose a later day.")
 
+    days, learned = learn_days(record.days, record.fitting, study.calendar)
+    record, notes = replace(record, days=days), notes + learned
     if settings.holidays is None and country_of(zone) == "none":
         notes.append(Note("no_holidays", "The study names no country, so public holidays count as working days."))
     is_prepared = model is not None and settings.building is not None  # It is the stored copy of a generated model.
@@ -129,8 +132,7 @@ def read_site(study: Study, model: Model | None) -> Site:
         text = f"The model is the reference building {settings.model}, sized for this weather. It is not of the site."
         notes.append(Note("reference_model", text))
     if (is_reference or settings.building) and not is_prepared:
-        # Sizes belong to the site, so they come from all the weather there is, whatever the period.
-        size_for(model, lay_on(epw, *reach(epw, period.first, period.last), hours.tz).hourly, epw.elevation_m)
+        relocate(model, epw)
     set_period(model, hours, zone)
     fitted = model.copy() if settings.curves else model
     curves = [fit for entry in settings.curves for fit in fit_curves(fitted, entry, study.path(entry.file))]

@@ -7,7 +7,7 @@ import pytest
 from hybrid.calibration.day_types import refine_days
 from hybrid.calibration.diagnosis import diagnose
 from hybrid.calibration.load_shapes import load_shape
-from hybrid.inputs.calendar import CLOSURE, VACATION, WORKING, Calendar, hours_of
+from hybrid.inputs.calendar import CLOSURE, HOLIDAY, VACATION, WORKING, Calendar, hours_of
 from hybrid.study.held_out import week_numbers
 from hybrid.study.settings import Span
 from hybrid.study.signature import is_cooled
@@ -51,6 +51,12 @@ def test_a_steady_building_has_one_stretch_and_an_event_shapes_nothing(seed):
     assert shape.sum() == pytest.approx(true.sum(), rel=0.01)
 
 
+def test_weekends_keep_their_shape_when_only_they_have_any_scatter():
+    weekend = DAYS["date"].dt.day_of_week >= 5
+    kwh = 10 + 30 * OPEN + weekend * np.random.default_rng(0).normal(0, 1, 365).repeat(24)
+    assert load_shape(kwh, DAYS)[0][weekend].mean() == pytest.approx(10, abs=0.3)
+
+
 def test_closures_are_read_from_the_meter_and_vacations_from_the_study():
     kwh = noisy(10 + 30 * OPEN * ~(between("08-05", "08-23") | between("12-24", "12-31")), 0).mask(HELD_OUT)
     days = refine_days(DAYS, kwh, [Span(start="2019-04-01", end="2019-04-07")])
@@ -74,12 +80,13 @@ def test_a_building_with_no_electricity_readings_is_taken_to_be_cooled():
     assert is_cooled(pd.DataFrame({"gas_kwh": 5.0}, HOURS), NO_BILLS, temperature(0), DAYS)
 
 
-@pytest.mark.parametrize("where", ["nights", "days_off", "winter", "always", "scatter"])
+@pytest.mark.parametrize("where", ["nights", "days_off", "holidays", "winter", "always", "scatter"])
 def test_a_failure_is_placed_where_the_meter_differs(where):
     model, dry_bulb = 10.0 + 30 * OPEN, temperature(0)
     extra = {
         "nights": 10 * (~DAYS["hour"].between(5, 21) & (DAYS["day_type"] == WORKING)),
         "days_off": 10 * (DAYS["day_type"] != WORKING),
+        "holidays": 30 * DAYS["hour"].between(8, 17) * (DAYS["day_type"] == HOLIDAY),
         "winter": 8 * (dry_bulb.rolling("7D", center=True).mean() < 6),
         "always": 0.4 * model,
         "scatter": np.random.default_rng(0).normal(0, 8, len(HOURS)),
