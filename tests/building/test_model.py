@@ -34,8 +34,8 @@ def test_carelessly_typed_text_means_what_it_means_to_the_engine(tmp_path):
     for n in range(30):
         layers = ["A", f"B{rng.choice(lost)}C", "007", "1e3"]
         doubled = "0.1" + rng.choice([*lost, "\n", " \r\n"]) + "0.2"
-        text += "construction" + join([f"Wall é {n}", *layers], commas) + rng.choice([";", ",,,,,,,,,,,,\r\n;", ";;"])
-        text += "\nMaterial" + join([f"M{n}", "Rough", doubled, "+.5", "1E3", "900."], commas) + " ! last\n;"
+        text += f"construction,Wall é {n}" + join(layers, commas) + rng.choice([";", ",,,\r\n;", ";;"])
+        text += f"\nMaterial,M{n}" + join(["Rough", doubled, "+.5", "1E3", "900."], commas) + " ! last\n;"
         text += f"ZoneList,L{n}," + "First" + join([f"Z{zone}" for zone in range(25)], commas + lost) + ";"
         text += f"Schedule:Day:List,D{n},,No,60,0" + join(range(23), [*commas, *lost, "\n"]) + ";"
     text += "Zone,Ends without a semicolon"
