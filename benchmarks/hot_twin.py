@@ -53,7 +53,7 @@ def true_runs() -> dict[str, pd.DataFrame]:
                 or (zone := str(use.item.obj[2]).upper() if is_load else owners.get(id(use.item))) not in areas
             ):
                 continue
-            on, off = survey.states(use.schedule)
+            on, off = rig.driven.states.of(use.role, use.schedule)
             values = {
                 "lighting": (0.05 + 0.8 * is_open[zone]) * lighting,
                 "equipment": (0.25 + 0.55 * is_open[zone]) * equipment,

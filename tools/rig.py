@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,9 @@ class Rig:
         }
         self.wiring = Wiring(**plain | wiring)
         self.driven = DrivenModel(self.model, self.survey, self.days, self.wiring)
+
+    def rewired(self, **wiring: Any) -> DrivenModel:
+        return DrivenModel(self.model, self.survey, self.days, replace(self.wiring, **wiring))
 
     def job(self, text: str) -> Job:
         return Job("rig", text, self.weather.text, len(self.hours), self.model.files, self.model.engine)

@@ -5,7 +5,7 @@ weekday in each of five years running, so keying days by weekday lets one schedu
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +37,8 @@ class Timetable:
     keys: list[tuple[Date, str]]
     positions: np.ndarray
     """For each key, the 24 rows it shows: the study's hours, followed by the sizing periods'."""
+    study_days: int
+    """How many of the keys are the study's."""
 
     @classmethod
     def of(cls, dst: pd.Series, design: pd.DataFrame) -> "Timetable":
@@ -65,7 +67,16 @@ class Timetable:
                 )
             keys.append(key)
             positions.append(len(clock) + start + np.roll(np.arange(24), row.dst))
-        return cls(keys, np.array(positions))
+        return cls(keys, np.array(positions), len(study_keys))
+
+    def on(self, dates: Collection[Date]) -> "Timetable":
+        """For a run of only these dates and the sizing periods. In summer time, a day's last hour is read from the
+        next date."""
+        following = {later for date, later in zip(DATES, [*DATES[1:], DATES[0]], strict=True) if date in dates}
+        wanted = {*dates, *following, *([(3, 1)] if (2, 28) in dates else [])}
+        kept = [at for at, (date, _) in enumerate(self.keys) if date in wanted or at >= self.study_days]
+        study_days = sum(at < self.study_days for at in kept)
+        return Timetable([self.keys[at] for at in kept], self.positions[kept], study_days)
 
     def objects(self, name: str, hourly: np.ndarray, design: np.ndarray, extremes: tuple[float, float]) -> str:
         """The IDF text of one schedule.

@@ -1,4 +1,4 @@
-"""Which thermostats, fans and units serve one zone alone, so that whole zones can be switched."""
+"""Which thermostats, fans and units serve which zones, so that whole zones can be switched."""
 
 from collections import defaultdict
 
@@ -8,6 +8,7 @@ from eppy.bunch_subclass import EpBunch
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from hybrid.building import thermostats
 from hybrid.building.model import Model, name_of, values_of
 
 AIR_SIDE = (
@@ -16,8 +17,43 @@ AIR_SIDE = (
 )
 GOLDEN = 0.6180339887
 """The golden ratio's fractional part. Its multiples spread evenly over 0 to 1."""
-CONTROL_SLOTS = (1, 2, 3, 4)
-"""A `ZoneControl:Thermostat` names up to four set point objects."""
+BOTH_SERVICES = ("FAN:", "ZONEHVAC:", "AIRLOOPHVAC:UNITARY", "AVAILABILITYMANAGER:")
+ONE_SERVICE = ("BASEBOARD", "RADIANT", "UNITHEATER", "WINDOWAIRCONDITIONER", "COOLINGPANEL")
+
+
+def members(model: Model, name: str) -> list[str]:
+    """The zones of a zone list, or else the one zone of that name."""
+    lists = (item for item in model.objects("ZoneList") if name_of(item) == name.upper())
+    return next(([str(zone).upper() for zone in values_of(item, "Zone_")] for item in lists), [name.upper()])
+
+
+def outdoor_nodes(model: Model) -> set[str]:
+    lists = {name_of(item): values_of(item, "Node_") for item in model.objects("NodeList")}
+    named = (str(node).upper() for item in model.objects("OutdoorAir:Node*") for node in values_of(item))
+    return {str(node).upper() for name in named for node in [name, *lists.get(name, [])]}
+
+
+def zones_of_units(model: Model) -> dict[str, str]:
+    """By name, the zone of each piece of zone equipment."""
+    lists = {name_of(item): values_of(item, "Zone_Equipment_") for item in model.objects("ZoneHVAC:EquipmentList")}
+    return {
+        str(unit).upper(): name_of(item, "Zone_Name")
+        for item in model.objects("ZoneHVAC:EquipmentConnections")
+        for unit in lists.get(name_of(item, "Zone_Conditioning_Equipment_List_Name"), [])
+    }
+
+
+def all_year_units(model: Model) -> set[int]:
+    """By `id`, the fans, units and managers of the systems that are all the heating and cooling of their zones.
+    No season is a reason to switch them off."""
+    found = set()
+    for system in _air_systems(model):
+        kinds = " ".join(item.key.upper() for item in system)
+        both = "IDEALLOADS" in kinds or ("COIL:HEATING" in kinds and "COIL:COOLING" in kinds)
+        if both and not any(kind in kinds for kind in ONE_SERVICE):
+            units = (item for item in system if item.key.upper().startswith(BOTH_SERVICES))
+            found |= {id(item) for item in units if "EXHAUST" not in item.key.upper()}
+    return found
 
 
 def own_units(model: Model) -> dict[int, str]:
@@ -31,21 +67,20 @@ def own_units(model: Model) -> dict[int, str]:
 
 def separate_thermostats(model: Model) -> dict[int, str]:
     """Give every zone a thermostat and set points of its own. Returns the zone of each set point object, by `id`."""
-    lists = {name_of(item): values_of(item, "Zone_") for item in model.objects("ZoneList")}
-    setpoints = {(item.key.upper(), name_of(item)): item for item in model.objects("ThermostatSetpoint:*")}
+    setpoints = thermostats.setpoint_objects(model)
     owners = {}
-    for control in model.objects("ZoneControl:Thermostat"):
-        zones = lists.get(name_of(control, "Zone_or_ZoneList_Name"), values_of(control, "Zone_or_ZoneList_Name"))
-        for zone in zones:
-            own = control if len(zones) == 1 else _copy(model, control, f"{zone} {control.Name}")
-            own.Zone_or_ZoneList_Name = zone
-            for slot in CONTROL_SLOTS:
-                kind, name = f"Control_{slot}_Object_Type", f"Control_{slot}_Name"
-                if setpoint := setpoints.get((name_of(own, kind), name_of(own, name))):
-                    own[name] = f"{zone} {setpoint.Name}"
-                    owners[id(_copy(model, setpoint, own[name]))] = str(zone).upper()
-        if len(zones) > 1:
-            model.idf.removeidfobject(control)
+    for family in thermostats.FAMILIES:
+        for control in model.objects(family.control):
+            zones = members(model, name_of(control, "Zone_or_ZoneList_Name"))
+            for zone in zones:
+                own = control if len(zones) == 1 else _copy(model, control, f"{zone} {control.Name}")
+                own.Zone_or_ZoneList_Name = zone
+                for kind, name in thermostats.slots(own, family):
+                    if setpoint := setpoints.get((name_of(own, kind), name_of(own, name))):
+                        own[name] = f"{zone} {setpoint.Name}"
+                        owners[id(_copy(model, setpoint, own[name]))] = zone
+            if len(zones) > 1:
+                model.idf.removeidfobject(control)
     for setpoint in setpoints.values() if owners else ():
         model.idf.removeidfobject(setpoint)
     return owners
@@ -63,7 +98,7 @@ def in_use(share: pd.Series, dates: pd.Series, areas: dict[str, float], zone: st
 def _air_systems(model: Model) -> list[list[EpBunch]]:
     """The air-side objects, in groups that are joined by nodes or by name. The outdoor air joins nothing."""
     items = list(model.objects(*AIR_SIDE))
-    outside = {str(node).upper() for item in model.objects("OutdoorAir:Node*") for node in values_of(item)}
+    outside = outdoor_nodes(model)
     links = pd.Series([list(_links(item) - outside) for item in items], dtype=object).explode().dropna()
     columns, names = pd.factorize(links)
     holds = coo_array((np.ones(len(links)), (links.index, columns)), shape=(len(items), len(names)))

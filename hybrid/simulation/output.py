@@ -10,7 +10,13 @@ import pandas as pd
 from hybrid.engine.log import read_log, read_output_text, severe_errors, warning_counts
 
 STAMP = ["environment", "month", "day", "dst", "hour", "day_type"]
-KEPT_TABLES = ("Zone Information", "Internal Gains Nominal", "Component Sizing Information")
+KEPT_TABLES = (
+    "Zone Information",
+    "Internal Gains Nominal",
+    "Component Sizing Information",
+    "Schedule",
+    "Schedule - Hourly",
+)
 END = b"End of Data"
 
 
