@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks import reference_models
 from hybrid.building import outputs
 from hybrid.building.driven import DrivenModel
 from hybrid.building.loading import load
@@ -11,6 +12,8 @@ from hybrid.building.model import parse
 from hybrid.building.sizes import freeze
 from hybrid.building.tuning import tune
 from hybrid.inputs import references
+
+pytestmark = pytest.mark.engine
 
 
 def follows(energy, operation):
@@ -33,6 +36,23 @@ def test_every_hour_lands_where_it_was_metered(rig, example_model, first, last, 
     building = rig(example_model, first, last, zone=zone)
     operation = building.operation()
     assert follows(building.drive(operation)[0], operation).all()
+
+
+def test_schedules_cut_to_some_dates_hold_all_the_hours_of_those_dates(rig, example_model):
+    building = rig(example_model, "2018-07-16", "2018-07-20")
+    operation = building.operation()
+    run = building.simulate(building.driven.text(operation, dates={(7, 17)}))
+    whole_days = follows(outputs.end_uses(run.hourly, building.hours), operation).reshape(-1, 24).all(axis=1)
+    assert whole_days.tolist() == [False, True, False, False, False]
+    assert run.sizes() == building.before.sizes()
+
+
+@pytest.mark.parametrize("name", ["small_office", "ashrae901_office_small"])
+def test_half_of_a_reference_model_takes_less_outdoor_air_and_energy(name):
+    found = reference_models.check(name)
+    assert (found.same_sizes, found.loads_stray < 0.001) == (True, True)
+    assert 0.3 < found.outdoor_air < 0.7
+    assert found.energy < 0.8
 
 
 def test_one_model_holds_the_same_dates_of_two_years(rig, example_model):
