@@ -29,6 +29,7 @@ from hybrid.inputs.text import read_bytes
 from hybrid.inputs.weather.epw import Epw, Weather, lay_on, reach, read_epw
 from hybrid.inputs.weather.sources import nearby_typical_year, read_weather
 from hybrid.inputs.working_days import learn_days
+from hybrid.inputs.working_hours import check_clock
 from hybrid.simulation.run import Job
 from hybrid.study.grid import metered_uses, renamed
 from hybrid.study.held_out import HELD_OUT, fitting_bills, week_folds
@@ -98,6 +99,9 @@ def read_site(study: Study, model: Model | None) -> Site:
     settings, zone = study.settings, study.settings.timezone
     files = [read_meter_file(study.path(meter.file), zone, meter) for meter in settings.meters]
     readings = combine([(file.path, file.readings()) for file in files], zone)
+    for file in files:
+        if any(meter.clock_assumed and meter.hourly is not None for meter in file.meters):
+            check_clock(file.path, file.readings().hourly, study.calendar)
     base = read_epw(study.path(settings.typical_weather)) if settings.typical_weather else None
     epw = read_weather([study.path(name) for name in settings.weather], zone, settings.station, base)
     period = choose_period(study, readings, epw)

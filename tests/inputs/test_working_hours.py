@@ -4,9 +4,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from hybrid.building.loading import load_any
 from hybrid.core.errors import SettingError
 from hybrid.inputs.calendar import WORKING, Calendar, hours_of, standard_time
 from hybrid.inputs.working_hours import check_clock
+from hybrid.study.settings import read_study
+from hybrid.study.site import read_site
 
 CASES = Path(__file__).parent / "cases"
 
@@ -47,3 +50,22 @@ def test_a_day_at_night_asks_for_confirmation_in_any_zone_and_fuel():
 )
 def test_ordinary_buildings_are_not_asked(use):
     assert check("America/Chicago", 0, use) is None
+
+
+def test_a_study_stops_at_unmarked_utc_until_its_clock_is_stated(tmp_path):
+    def busiest_hour(clock):
+        (tmp_path / "study.toml").write_text(
+            f"""format = 1
+            model = '{CASES / "shop.idf"}'
+            meters = [{{ file = '{CASES / "unmarked_utc.csv"}'{clock} }}]
+            weather = "tmy3:Chicago"
+            timezone = "America/Chicago"
+            period = {{ start = 2018-05-01, end = 2018-07-02 }}"""
+        )
+        site = read_site(read_study(tmp_path), load_any(CASES / "shop.idf"))
+        return site.readings["electricity_kwh"].groupby(site.days["hour"]).mean().idxmax()
+
+    with pytest.raises(SettingError, match=r'unmarked_utc\.csv.*Set clock = "utc"') as error:
+        busiest_hour("")
+    assert error.value.setting == "clock"
+    assert busiest_hour(', clock = "local"') - 5 == busiest_hour(', clock = "utc"') == pytest.approx(15, abs=1)
