@@ -18,6 +18,8 @@ from hybrid.study.billing import spread
 OWN_USE = "electricity_kwh"
 SUNNY_W_M2 = 300
 BASE_LOAD_QUANTILE = 0.05
+TRICKLE = 0.05
+"""Of the hour's generation."""
 LEAST_SUNNY_DAYS, LEAST_SUNNY_SHARE, TIMES_THE_DARK = 5, 0.03, 5
 """Readings that vanish on this many sunny days, in this share of sunny hours, and this much more often than at night,
 are the mark of solar panels."""
@@ -98,7 +100,7 @@ def with_generation(
         if EXPORT in readings:
             own_use = readings[IMPORT] + made - readings[EXPORT]
         else:
-            own_use = (readings[IMPORT] + made).where(readings[IMPORT] > 0)
+            own_use = (readings[IMPORT] + made).mask(_exports(readings[IMPORT], made))
         readings = readings.assign(**{OWN_USE: own_use.where(own_use > 0)})
         own_use_is_metered = {GENERATION, EXPORT} <= set(readings)
     return Electricity(
@@ -107,17 +109,23 @@ def with_generation(
 
 
 def with_exporting_hours(readings: pd.DataFrame, days: pd.DataFrame, generation: pd.Series | None) -> pd.DataFrame:
-    """For finding typical days: own use estimated where import is zero, as the usual for that hour and no more than
+    """For finding typical days: own use estimated where the building exports, as the usual for that hour and no more than
     was made. An hour that always exports, such as a Sunday's noon, lies between the hours around it."""
     if generation is None or IMPORT not in readings:
         return readings
+    exporting = _exports(readings[IMPORT], generation)
     by_hour = readings[OWN_USE].groupby([days["hour"], days["day_type"]]).mean().unstack().interpolate().stack()
     usual = by_hour.reindex(pd.MultiIndex.from_frame(days[["hour", "day_type"]])).set_axis(days.index)
-    return readings.assign(**{OWN_USE: readings[OWN_USE].fillna(usual.clip(upper=generation)[readings[IMPORT] == 0])})
+    return readings.assign(**{OWN_USE: readings[OWN_USE].fillna(usual.clip(upper=generation)[exporting])})
 
 
 def renamed(readings: pd.DataFrame, bills: pd.DataFrame, old: str, new: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     return readings.rename(columns={old: new}), bills.assign(use=bills["use"].replace({old: new}))
+
+
+def _exports(bought: pd.Series, generation: pd.Series) -> pd.Series:
+    """An hour with a mere trickle of import, as under a passing cloud, has export for the rest of it."""
+    return bought <= TRICKLE * generation
 
 
 def _with_zeros(bought: pd.Series, generation: pd.Series) -> pd.Series:
@@ -129,8 +137,8 @@ def _with_zeros(bought: pd.Series, generation: pd.Series) -> pd.Series:
 
 
 def _lost_to_the_sun(kwh: pd.Series, ghi_w_m2: pd.Series) -> int:
-    """The sunny hours without a reading above zero, if they are too many to be chance. Whole days lost do not count."""
-    lost = ~(kwh > 0)
+    """The sunny hours with no reading or next to none, if they are too many to be chance. Whole days lost do not count."""
+    lost = ~(kwh > TRICKLE * kwh.median())
     on_days_with_readings = ~lost.groupby(kwh.index.date).transform("all")
     sunny, dark = (lost[on_days_with_readings & hours] for hours in (ghi_w_m2 > SUNNY_W_M2, ghi_w_m2 == 0))
     days = len(set(sunny.index[sunny].date))
