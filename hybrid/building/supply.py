@@ -1,4 +1,4 @@
-"""Put a generated model's plant on the fuels that the building's meters show. The templates are written for gas."""
+"""The fuels of a model's plant. Generated models are written for gas, and are put on the fuels that are metered."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,21 @@ from hybrid.core.fuels import FUELS, Fuel
 
 GAS = FUELS["gas_kwh"]
 SPACE_HEATERS = ("Boiler:*", "Coil:Heating:Fuel")
+OTHER_HEATERS = {
+    "electricity_kwh": (
+        *("Coil:Heating:Electric*", "Coil:Heating:DX:*", "Coil:Heating:WaterToAirHeatPump:*", "HeatPump:*"),
+        *("ZoneHVAC:Baseboard:Convective:Electric", "ZoneHVAC:Baseboard:RadiantConvective:Electric"),
+        *("ZoneHVAC:LowTemperatureRadiant:Electric", "AirConditioner:VariableRefrigerantFlow*"),
+    ),
+    "district_heat_kwh": ("DistrictHeating*", "ZoneHVAC:IdealLoadsAirSystem"),
+}
+
+
+def heating_fuels(model: Model) -> set[str]:
+    """The columns of the fuels that heat its rooms."""
+    burned = {str(item.Fuel_Type).lower() or "naturalgas" for item in model.objects(*SPACE_HEATERS)}
+    found = {column for column, fuel in FUELS.items() if burned & set(map(str.lower, fuel.resources))}
+    return found | {column for column, kinds in OTHER_HEATERS.items() if any(model.objects(*kinds))}
 
 
 def use_district_plant(model: Model, fuels: Sequence[Fuel]) -> None:

@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from hybrid.building import geometry
 from hybrid.building.outputs import end_uses, meters_present, split_uses
 from hybrid.building.solar import generates
+from hybrid.building.supply import heating_fuels
 from hybrid.building.survey import floor_area_m2, read_survey, survey_text
 from hybrid.calibration.model_fit import Health, ModelFit, in_columns
 from hybrid.core.columns import ENERGY, GENERATION
@@ -14,6 +16,7 @@ from hybrid.engine.installation import version_text
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
 from hybrid.study import grid
+from hybrid.study.plausibility import check_intensities
 from hybrid.study.settings import SiteSettings
 from hybrid.study.site import Site
 
@@ -35,6 +38,17 @@ def check(site: Site, settings: SiteSettings, batch: Batch) -> tuple[Check, pd.D
         electricity = grid.without_generation(site.readings, site.bills, site.conditions["ghi_w_m2"])
         site = replace(site, readings=electricity.readings, bills=electricity.bills)
 
+    check_intensities(
+        site.readings,
+        site.bills,
+        site.conditions["dry_bulb_c"],
+        floor_area_m2=geometry.floor_area_m2(site.model),
+        units=site.units,
+        confirmed=settings.unusual_intensity,
+        has_other_heat=_has_other_heat(site, settings),
+        generates=has_generation,
+    )
+
     job = site.job("model as it stands", survey_text(site.model))
     (run,) = batch.run([job], count=1, label="Model as it stands")
     _check_meters(site, run, settings.model or "The generated model")
@@ -54,7 +68,7 @@ def check(site: Site, settings: SiteSettings, batch: Batch) -> tuple[Check, pd.D
         survey=read_survey(run.hourly, run.design, run.tables, site.hours),
         simulations=1,
         energyplus=version_text(site.model.engine.version),
-        notes=site.notes + electricity.notes,
+        notes=[note for note in site.notes if note.name != "import_alone"] + electricity.notes,
         held_out_from=site.held_out_from,
         floor_area_m2=floor_area_m2(run.tables),
         end_uses={"before": uses.sum().to_dict()},
@@ -62,6 +76,15 @@ def check(site: Site, settings: SiteSettings, batch: Batch) -> tuple[Check, pd.D
         files=site.files,
     )
     return result, uses
+
+
+def _has_other_heat(site: Site, settings: SiteSettings) -> bool:
+    """Whether the model heats its rooms with electricity, or with a fuel that has no meter."""
+    if settings.building and settings.building.hvac == "mixed":
+        return False  # It has electric heaters only because its system is not known.
+    metered = grid.metered_uses(site.readings, site.bills) - {"electricity_kwh"}
+    fuels = heating_fuels(site.model)
+    return not fuels or not fuels <= metered
 
 
 def _check_meters(site: Site, run: Output, model_name: str) -> None:

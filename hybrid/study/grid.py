@@ -13,7 +13,7 @@ import pandas as pd
 from hybrid.core.columns import EXPORT, GENERATION, IMPORT, METERED
 from hybrid.core.errors import SettingError
 from hybrid.core.notes import Note
-from hybrid.study.billing import spread
+from hybrid.study.billing import over_bills, spread
 
 OWN_USE = "electricity_kwh"
 SUNNY_W_M2 = 300
@@ -25,7 +25,7 @@ LEAST_SUNNY_DAYS, LEAST_SUNNY_SHARE, TIMES_THE_DARK = 5, 0.03, 5
 are the mark of solar panels."""
 STATE_THE_ARRAY = "Add the generation meter, or state the panels as kw, tilt and azimuth under [solar]"
 
-MainMeter = Literal["auto", "import", "own_use"]
+MainMeter = Literal["auto", "import", "net", "own_use"]
 
 
 @dataclass(frozen=True)
@@ -87,13 +87,15 @@ def with_generation(
             shows = "what is bought" if is_import else "all that is used"
             text = f"The building generates electricity, and its main meter is taken to show {shows}."
             notes.append(Note("main_meter", f'{text} If it does not, set main_meter = "{other}".'))
-        if main_meter == "import":
+        if main_meter != "own_use":
             readings, bills = renamed(readings, bills, OWN_USE, IMPORT)
             if IMPORT in readings:
                 readings = readings.assign(**{IMPORT: _with_zeros(readings[IMPORT], generation)})
     if GENERATION not in metered:
         notes.append(Note("generation_modelled", "Generation is not metered. It is the model's, and is unchecked."))
 
+    if main_meter == "net" or _are_net(bills):
+        bills = _net_as_own_use(bills, generation)
     own_use_is_metered = OWN_USE in metered_uses(readings, bills)
     if IMPORT in readings and not own_use_is_metered:
         made = readings.get(GENERATION, generation)
@@ -109,7 +111,7 @@ def with_generation(
 
 
 def with_exporting_hours(readings: pd.DataFrame, days: pd.DataFrame, generation: pd.Series | None) -> pd.DataFrame:
-    """For finding typical days: own use estimated where the building exports, as the usual for that hour and no more than
+    """For finding typical days: where the building exports, own use is the usual for that hour, and no more than
     was made. An hour that always exports, such as a Sunday's noon, lies between the hours around it."""
     if generation is None or IMPORT not in readings:
         return readings
@@ -121,6 +123,20 @@ def with_exporting_hours(readings: pd.DataFrame, days: pd.DataFrame, generation:
 
 def renamed(readings: pd.DataFrame, bills: pd.DataFrame, old: str, new: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     return readings.rename(columns={old: new}), bills.assign(use=bills["use"].replace({old: new}))
+
+
+def _are_net(bills: pd.DataFrame) -> bool:
+    """A net bill is read as either import or export, so no such bill has both."""
+    flows = bills[bills["use"].isin([IMPORT, EXPORT]) & (bills["kwh"] > 0)]
+    return set(flows["use"]) == {IMPORT, EXPORT} and not flows.duplicated(["start", "end"]).any()
+
+
+def _net_as_own_use(bills: pd.DataFrame, generation: pd.Series) -> pd.DataFrame:
+    is_flow = bills["use"].isin([IMPORT, EXPORT])
+    flows = bills[is_flow].assign(kwh=lambda each: each["kwh"].mask(each["use"] == EXPORT, -each["kwh"]))
+    net = flows.groupby(["start", "end"], as_index=False)["kwh"].sum()
+    own_use = net.assign(use=OWN_USE, kwh=net["kwh"] + over_bills(generation, net).to_numpy()) if len(net) else net
+    return pd.concat([own_use, bills[~is_flow]], ignore_index=True)
 
 
 def _exports(bought: pd.Series, generation: pd.Series) -> pd.Series:
@@ -137,7 +153,7 @@ def _with_zeros(bought: pd.Series, generation: pd.Series) -> pd.Series:
 
 
 def _lost_to_the_sun(kwh: pd.Series, ghi_w_m2: pd.Series) -> int:
-    """The sunny hours with no reading or next to none, if they are too many to be chance. Whole days lost do not count."""
+    """The sunny hours with no reading or next to none, if they are too many to be chance. Lost days do not count."""
     lost = ~(kwh > TRICKLE * kwh.median())
     on_days_with_readings = ~lost.groupby(kwh.index.date).transform("all")
     sunny, dark = (lost[on_days_with_readings & hours] for hours in (ghi_w_m2 > SUNNY_W_M2, ghi_w_m2 == 0))

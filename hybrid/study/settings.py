@@ -26,6 +26,7 @@ from hybrid.inputs.meters.layout import Layout, Use
 from hybrid.inputs.plant_tables import PlantTable
 from hybrid.inputs.settings import Settings, read_settings
 from hybrid.inputs.weather.station import Station
+from hybrid.study.grid import MainMeter
 from hybrid.study.tariffs import Carbon, Tariff
 
 FORMAT = 1
@@ -134,6 +135,7 @@ class PortfolioLink(Settings):
     peers: str
     traits: dict[str, float | str] = {}
     fuels: Annotated[tuple[Annotated[str, AfterValidator(_known_fuel)], ...], Field(min_length=1)] = FUEL_NAMES
+    part_year: Literal["unranked", "scaled"] = "unranked"
 
 
 class SimulationSettings(Settings):
@@ -158,7 +160,7 @@ class SiteSettings(Settings):
     exclude: tuple[Exclusion, ...] = ()
     period: Dates = Dates()
     solar: SolarArray | None = None
-    main_meter: Literal["auto", "import", "own_use"] = "auto"
+    main_meter: MainMeter = "auto"
     unusual_intensity: Annotated[tuple[Use, ...], BeforeValidator(_as_list)] = ()
 
     @field_validator("meters", mode="before")

@@ -22,7 +22,7 @@ from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.core.notes import Note
 from hybrid.engine.installation import version_text
 from hybrid.inputs.calendar import country_of
-from hybrid.inputs.meters.reading import read_meter_file
+from hybrid.inputs.meters.reading import read_meter_files
 from hybrid.inputs.meters.readings import combine
 from hybrid.inputs.references import locate
 from hybrid.inputs.text import read_bytes
@@ -97,7 +97,7 @@ class Site(Record):
 def read_site(study: Study, model: Model | None) -> Site:
     """`model` is the study's, and is put on the period in place. Without one, one is generated."""
     settings, zone = study.settings, study.settings.timezone
-    files = [read_meter_file(study.path(meter.file), zone, meter) for meter in settings.meters]
+    files = read_meter_files([(study.path(meter.file), meter) for meter in settings.meters], zone)
     readings = combine([(file.path, file.readings()) for file in files], zone)
     for file in files:
         if any(meter.clock_assumed and meter.hourly is not None for meter in file.meters):

@@ -8,10 +8,13 @@ import pandas as pd
 from pydantic import Field, NonNegativeFloat, create_model, model_validator
 
 from hybrid.core.columns import ENERGY, EXPORT, GRID, IMPORT, SUB_METERS, fuels_in
-from hybrid.core.fuels import FUELS, THERMAL_FUELS, Fuel
+from hybrid.core.fuels import FUELS, THERMAL_FUELS, Fuel, other_units
 from hybrid.inputs.settings import Settings
 from hybrid.inputs.when import When
 
+LIKELY_PRICE_RATIOS = (1 / 40, 2.5)
+"""A fuel's price over that of electricity. It is usually 0.2 to 0.5, and a price for a therm, a cubic metre or a litre
+is 7 to 30 times one for a kWh."""
 MOST_KG_PER_KWH = {True: 0.6, False: 1.5}
 """By whether the building burns the fuel. Coal emits about 0.35 kg, and gas 2 kg for a cubic metre."""
 
@@ -51,6 +54,29 @@ class Tariff(_ByFuel):
     standing_per_day: NonNegativeFloat = 0
     demand_per_kw: NonNegativeFloat = 0
     periods: tuple[TariffPeriod, ...] = ()
+    unusual_prices: bool = False
+
+    @model_validator(mode="after")
+    def _of_a_kwh(self) -> Self:
+        """No currency is known, so each price is held against that of electricity."""
+        electricity = self.electricity or max((period.electricity or 0 for period in self.periods), default=0)
+        low, high = (electricity * ratio for ratio in LIKELY_PRICE_RATIOS)
+        for fuel, price in self.stated().items() if electricity and not self.unusual_prices else ():
+            if price > high:
+                per_kwh = {unit: price / kwh for unit, kwh in other_units(fuel.column, "kWh").items()}
+                likely = [unit for unit in per_kwh if low < per_kwh[unit] < high][:2]
+                advice = (
+                    "; ".join(f"if it is for one {unit}, write {per_kwh[unit]:.3g}" for unit in likely) or "convert it"
+                )
+            elif 0 < price < low:
+                advice = "check that both are in the same money, and not one of them in cents"
+            else:
+                continue
+            raise ValueError(
+                f"{fuel.name} = {price:g} is {price / electricity:.2g} times the price of electricity. Prices are for "
+                f"a kWh: {advice}. If it is right, set unusual_prices = true."
+            )
+        return self
 
 
 class Carbon(_ByFuel):

@@ -35,5 +35,5 @@ def with_portfolio(outcome: Outcome, groups: PeerGroups | None) -> Outcome:
         readings_simulated=outcome.study.readings_simulated,
         traits=area | (portfolio.traits if portfolio else {}),
     )
-    peers = rank_study(results, groups, portfolio.fuels) if groups and portfolio else None
+    peers = rank_study(results, groups, portfolio.fuels, portfolio.part_year) if groups and portfolio else None
     return replace(outcome, patterns=study_patterns(results), peers=peers)

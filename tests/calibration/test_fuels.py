@@ -16,7 +16,9 @@ SUB_METERS = ["lighting_kwh", "equipment_kwh", "hvac_in_use"]
 
 
 def winter_twin(folder, meters, planted, *, simulations=12, more="", **supply):
-    more += f"\ncalibration.simulations = {simulations}\nhvac = {{ switching = 'proportional', ventilation = 'in_use' }}"
+    more += (
+        f"\ncalibration.simulations = {simulations}\nhvac = {{ switching = 'proportional', ventilation = 'in_use' }}"
+    )
     return twin_study(folder, "2018-01-08", "2018-03-04", meters=meters, planted=planted, more=more, **supply)
 
 

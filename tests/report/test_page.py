@@ -95,7 +95,7 @@ def test_the_sliders_give_what_predict_gives(finished_study):
 def test_a_study_with_peers_ranks_each_scenario_and_shows_new_kinds_of_day(finished_study):
     hybrid.peers(examples.peers(count=60)["buildings"], out=finished_study / "portfolio")
     with (finished_study / "study.toml").open("a") as study:
-        study.write('[portfolio]\npeers = "portfolio"\n')
+        study.write('[portfolio]\npart_year = "scaled"\npeers = "portfolio"\n')
     page = hybrid.run(finished_study).report.read_text(encoding="utf-8")
     intensity = {row[0].partition(": ")[2]: float(row[2].replace(",", "")) for row in table(page, "ranks")}
     assert intensity["New lights (simulated)"] < intensity["calibrated (simulated)"] < intensity["Full use (simulated)"]

@@ -87,3 +87,16 @@ def test_zeros_in_sunny_hours_stop_a_study_before_any_simulation(tmp_path):
     study = hybrid.init(tmp_path / "study", meters=tmp_path / "import.csv", **site)
     with pytest.raises(hybrid.InputError, match="sunny hours"):
         hybrid.calibrate(study, progress=lambda *_: pytest.fail("it was simulated"))
+
+
+def test_net_bills_and_the_generation_give_own_use():
+    true, conditions = building(0, panels_kw=55)
+    weeks = true.resample("7D").sum().head(8)
+    starts, net = weeks.index.tz_localize(None), (weeks["import_kwh"] - weeks["export_kwh"]).to_numpy()
+    dates = {"start": starts, "end": starts + pd.Timedelta(days=6)}
+    bills = pd.concat(
+        pd.DataFrame(dates | {"use": use, "kwh": kwh.clip(0)})
+        for use, kwh in (("import_kwh", net), ("export_kwh", -net))
+    )
+    found = grid.with_generation(true[[]], bills, conditions, true, "auto")
+    assert found.bills["kwh"].to_numpy() == pytest.approx(weeks["electricity_kwh"].to_numpy())

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hybrid.core.columns import with_grid
 from hybrid.inputs import references
 from hybrid.inputs.calendar import Calendar, hours_of, standard_time
 from hybrid.inputs.weather.epw import as_it_is, parse_epw, read_epw
@@ -66,3 +67,32 @@ def test_warming_shifts_each_month_and_keeps_relative_humidity():
         return (dew_point / dry_bulb).tolist()
 
     assert humidity(written) == pytest.approx(humidity(weather.hourly), abs=0.005)
+
+
+def test_cost_and_carbon_follow_import_and_export_and_every_fuel():
+    generation = pd.Series(np.where(HOURS.hour == 12, 25.0, 0), HOURS)
+    energy = with_grid(ENERGY.assign(electricity_kwh=10.0, oil_kwh=2.0), generation)
+    tariff = Tariff(electricity=0.2, export=0.05, gas=0.04, oil=0.1)
+    found = totals(Accounts(DAYS, tariff, Carbon(electricity=0.3, gas=0.2, oil=0.25)).by_month(energy))
+    assert (found["import_kwh"], found["export_kwh"]) == (30 * 230, 30 * 15)
+    assert found["cost"] == pytest.approx(6900 * 0.2 - 450 * 0.05 + 3600 * 0.04 + 1440 * 0.1)
+    assert found["co2e_kg"] == pytest.approx((6900 - 450) * 0.3 + 3600 * 0.2 + 1440 * 0.25)
+
+
+@pytest.mark.parametrize(
+    ("prices", "advice"),
+    [
+        ({"electricity": 0.12, "gas": 1.1}, "therm, write 0.0375"),
+        ({"electricity": 0.25, "oil": 0.9}, r"if it is for one (l|litre), write 0\.08"),
+        ({"electricity": 12, "gas": 0.04}, "cents"),
+    ],
+)
+def test_a_price_that_is_not_for_a_kwh_is_refused_unless_confirmed(prices, advice):
+    with pytest.raises(ValueError, match=advice):
+        Tariff(**prices)
+    assert Tariff(**prices, unusual_prices=True).electricity == prices["electricity"]
+
+
+def test_a_carbon_factor_for_a_cubic_metre_is_refused():
+    with pytest.raises(ValueError, match="more than any fuel emits"):
+        Carbon(electricity=0.2, gas=2.02)
