@@ -6,9 +6,11 @@ from math import prod
 
 import numpy as np
 
-from hybrid.building.fields import FACTOR, Value, change, find
+from hybrid.building.fields import Value, change, check_change, check_finite, factor_in
 from hybrid.building.model import Model
-from hybrid.building.tuning import TARGETS, largest_factor, tune
+from hybrid.building.parameters import check_value
+from hybrid.building.targets import TARGETS
+from hybrid.building.tuning import check_factor, check_reach, tune
 from hybrid.core.errors import InputError, suggestion
 
 MOST_RUNS = 100_000
@@ -18,6 +20,11 @@ Sweep = Mapping[str, Sequence[Value]]
 def sweep_points(sweep: Sweep, samples: int | None, seed: int) -> list[dict[str, Value]]:
     """Every combination of the values or, with `samples`, that many between each field's two values."""
     check_count(prod(map(len, sweep.values())) if samples is None else samples)
+    if seed < 0:
+        raise InputError(f"The seed is {seed}, and must be 0 or more.")
+    for path, values in sweep.items():
+        for value in values:
+            check_finite(path, value)
     if samples is None:
         return [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
     if not sweep:
@@ -39,27 +46,46 @@ def apply(model: Model, changes: Mapping[str, Value]) -> None:
     for path, value in changes.items():
         if "." in path:
             change(model, path, value)
-        elif path not in TARGETS:
-            raise InputError(f"{path}: this is neither Type.Name.Field nor a parameter. {suggestion(path, TARGETS)}")
-        elif largest_factor(model, path) is None:
-            raise InputError(f"{path}: the model has no field for this parameter.")
-        elif not (factor := _number(value)[1]) or factor < 0:
-            raise InputError(f"{path}: this parameter is a factor, so it must be a number above 0, not {value!r}.")
         else:
-            tune(model, {path: factor})
+            tune(model, {path: _checked_factor(model, path, value)})
 
 
 def check_changes(model: Model, changes: Mapping[str, Value]) -> None:
-    """That the model has their fields. A factor on an autosized field has to wait for its size."""
+    """What can be known of a retrofit before calibration, which settles the values and sizes that it starts from."""
     for path, value in changes.items():
-        find(model, path) if "." in path else apply(model.copy(), {path: value})
+        check_change(model, path, value) if "." in path else _checked_factor(model, path, value)
+
+
+def check_sweep(model: Model, sweep: Sweep) -> None:
+    """That each value can be applied to the model, which is left as it is."""
+    for path, values in sweep.items():
+        trial = model.copy() if "." in path else model
+        for value in values:
+            if "." in path:
+                change(trial, path, value)
+            else:
+                check_factor(model, path, _checked_factor(model, path, value))
+
+
+def _checked_factor(model: Model, name: str, value: Value) -> float:
+    if name not in TARGETS:
+        raise InputError(f"{name}: this is neither Type.Name.Field nor a parameter. {suggestion(name, TARGETS)}")
+    check_reach(model, name)
+    check_finite(name, value)
+    if not (factor := _number(value)[1]) or factor < 0:
+        raise InputError(f"{name}: this parameter is a factor, so it must be a number above 0, not {value!r}.")
+    try:
+        check_value(name, factor)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    return factor
 
 
 def _number(value: Value) -> tuple[bool, float | None]:
     """Whether it is written as a factor, and its number if it has one."""
     if not isinstance(value, str):
         return False, value
-    return (True, float(found[1])) if (found := FACTOR.fullmatch(value.strip())) else (False, None)
+    return (factor := factor_in(value)) is not None, factor
 
 
 def _between(path: str, ends: Sequence[Value], shares: np.ndarray) -> list[Value]:

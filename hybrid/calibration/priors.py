@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from hybrid.building.driven import DrivenModel
+from hybrid.building.model import Model
 from hybrid.building.parameters import BASE_LOADS, PARAMETERS
-from hybrid.building.tuning import ELECTRIC_SHARE, TARGETS, UNMETERED_SHARE, heating_share, largest_factor
+from hybrid.building.tuning import ELECTRIC_SHARE, TARGETS, UNMETERED_SHARE, check_factor, factor_range, heating_share
 from hybrid.calibration.loads import Loads
 from hybrid.core.columns import IMPORT
 from hybrid.core.errors import InputError
@@ -80,7 +81,8 @@ def choose_priors(
     possible = {prior.name: prior for prior in _possible(site, driven, loads, settings)}
     priors, fixed = [], {}
     for name, parameter in PARAMETERS.items():
-        stated = settings.parameters.get(name)
+        if (stated := settings.parameters.get(name)) and name in possible:
+            stated = _within_limits(site.fitted_model, name, stated)
         needs = parameter.needs or parameter.scales
         if name not in possible:
             if stated:
@@ -114,9 +116,9 @@ def _possible(site: Site, driven: DrivenModel, loads: Loads, settings: Calibrati
         for name, each in PARAMETERS.items()
     }
     found = [
-        replace(priors[name], high=min(priors[name].high, most))
+        replace(priors[name], low=max(priors[name].low, limits[0]), high=min(priors[name].high, limits[1]))
         for name in TARGETS
-        if (most := largest_factor(model, name))
+        if (limits := factor_range(model, name))
     ]
     measured = {fit.parameter for fit in site.curves}
     found = [replace(prior, spread=CURVE_SPREAD) if prior.name in measured else prior for prior in found]
@@ -155,6 +157,19 @@ def _mean_kw(site: Site, meter: str) -> float:
     billed = site.fitting_bills["use"]
     bills = site.fitting_bills[billed == (IMPORT if meter == "electricity_kwh" and meter not in {*billed} else meter)]
     return float(bills["kwh"].sum() / (24 * ((bills["end"] - bills["start"]).dt.days + 1).sum() or 1))
+
+
+def _within_limits(model: Model, name: str, stated: ParameterSettings) -> ParameterSettings:
+    """Bounds are drawn in to what the model's fields allow. A value beyond that is refused."""
+    least, most = (name in TARGETS and factor_range(model, name)) or (-np.inf, np.inf)
+    bounds = {"low": max(stated.low, least)} if stated.low is not None else {}
+    bounds |= {"high": min(stated.high, most)} if stated.high is not None else {}
+    for value in filter(None, (stated.fixed, stated.prior, *bounds.values())):
+        try:
+            check_factor(model, name, value)
+        except InputError as error:
+            raise InputError(f"{FILE_NAME}: parameters.{error}") from None
+    return stated.model_copy(update=bounds)
 
 
 def _as_stated(prior: Prior, stated: ParameterSettings) -> Prior:

@@ -8,8 +8,9 @@ from typing import Annotated, Any, Self
 import pandas as pd
 from pydantic import Field, field_validator, model_validator
 
+from hybrid.building.fields import check_finite
 from hybrid.building.parameters import check_value
-from hybrid.building.tuning import TARGETS
+from hybrid.building.targets import TARGETS
 from hybrid.core.errors import InputError, suggestion
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import WEEKDAYS
@@ -69,6 +70,7 @@ class Scenario(Dates, When):
     @classmethod
     def _known_changes(cls, changes: dict[str, float | str]) -> dict[str, float | str]:
         for name, value in changes.items():
+            check_finite(name, value)
             if "." not in name:
                 if name not in (*TARGETS, *SETPOINTS):
                     known = suggestion(name, [*TARGETS, *SETPOINTS])
