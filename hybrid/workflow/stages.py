@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from hybrid.augmentation.stage import Augmentation, augment
 from hybrid.building.loading import load
-from hybrid.building.sweep import check_changes
 from hybrid.calibration.check import Check, check
 from hybrid.calibration.stage import Calibration, calibrate
 from hybrid.core.errors import file_errors
@@ -19,9 +18,8 @@ from hybrid.inputs.text import read_bytes
 from hybrid.results import records
 from hybrid.results.outcome import Comparison, Outcome
 from hybrid.scenarios.answers import Forecaster
-from hybrid.scenarios.files import SETPOINTS
 from hybrid.scenarios.panel import Panel, make_panel
-from hybrid.scenarios.simulated import ScenarioSimulator
+from hybrid.scenarios.simulated import ScenarioSimulator, check_retrofit
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.remote import chosen_scheduler
 from hybrid.study.settings import read_study
@@ -77,8 +75,7 @@ class Work:
             scenario.applies(site.days["date"])
             for path in scenario.files:
                 read_bytes(path, 1)
-            if changes := {name: value for name, value in scenario.retrofit.items() if name not in SETPOINTS}:
-                check_changes(site.fitted_model, changes)
+            check_retrofit(scenario, site.fitted_model)
         return site
 
     @cached_property
