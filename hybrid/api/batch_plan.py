@@ -13,7 +13,7 @@ from eppy.modeleditor import IDF
 
 from hybrid.api.batch_rows import PEAK, Rows
 from hybrid.building import outputs
-from hybrid.building.climate import size_for
+from hybrid.building.climate import relocate
 from hybrid.building.loading import gather_files, load_any
 from hybrid.building.model import Model, parse
 from hybrid.building.period import hours_of_run, set_plain_periods
@@ -21,8 +21,7 @@ from hybrid.building.sweep import Sweep, apply, check_count, sweep_points
 from hybrid.core.columns import ALWAYS
 from hybrid.core.errors import InputError
 from hybrid.inputs.references import Location, locate
-from hybrid.inputs.text import read_text
-from hybrid.inputs.weather.epw import as_it_is, read_epw
+from hybrid.inputs.weather.epw import read_epw, text_to_run
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
 from hybrid.simulation.run import FailedRun, Job
@@ -55,7 +54,7 @@ class Plan:
         self.runs = list(product(range(len(models)), map(str, weather), points))
         self.failures: list[FailedRun] = []
         self._epws = {name: read_epw(locate(name, Path())) for name in map(str, weather)}
-        self._texts = {name: read_text(epw.path) for name, epw in self._epws.items()}
+        self._texts = {name: text_to_run(epw) for name, epw in self._epws.items()}
         self._prepared = lru_cache(maxsize=1)(self._prepare)
         self._years: dict[int, list[int]] = {}
         self.inputs = [epw.path for epw in self._epws.values()]
@@ -81,7 +80,7 @@ class Plan:
     def _prepare(self, number: int, weather: str) -> tuple[Model, str, list[int]]:
         model, epw = load_any(self._models[number], energyplus=self._energyplus), self._epws[weather]
         if is_reference := self._name(number).startswith("doe:"):
-            size_for(model, as_it_is(epw).hourly, epw.elevation_m)
+            relocate(model, epw)
         years = set_plain_periods(model, epw, *self._dates, own=not is_reference)
         outputs.report_only(model)
         return model, model.text(), years
