@@ -14,7 +14,7 @@ import pandas as pd
 from benchmarks.timing import run
 from hybrid.api.portfolio import stock
 from hybrid.portfolio.inputs.cbecs import PRESETS
-from hybrid.portfolio.inputs.quantities import intensity_kwh_m2
+from hybrid.portfolio.inputs.headings import intensity_kwh_m2
 from hybrid.portfolio.stock import learners
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from hybrid.inputs.tables.spellings import MONTHS
-from hybrid.portfolio.inputs.quantities import intensity_kwh_m2
+from hybrid.portfolio.inputs.headings import intensity_kwh_m2
 from hybrid.portfolio.peers.groups import ALL_BUILDINGS, BY_PEERS, BY_USE
 from hybrid.report.words import listed, number
 

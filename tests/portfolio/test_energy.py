@@ -76,3 +76,30 @@ def test_a_restaurant_s_daily_energy_does_not_pass_for_a_year_s():
         read(table)
     assert intensities(table, per_day=True) == pytest.approx([2.5 * 365.25])
     assert intensities(table, per_day=False) == [2.5]
+
+
+def test_a_name_in_chinese_is_kept():
+    assert read(CASES / "peers_utf8.csv", energy="energy_kwh").facts.index[0] == "埃溅常惧埃溅常"
+
+
+def test_each_fuel_is_added_in_its_own_unit():
+    table = {"Electricity ('000 kWh)": [9], "Oil (litres)": [100], "Chilled water (ton-hours)": [100], "Gas": [10]}
+    expected = (9000 + 1068.4 + 351.7 + 293.1) / 100
+    assert intensities(table, energy=list(table), energy_unit="therm") == pytest.approx([expected], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("heading", "kwh_m2"),
+    [
+        ("Site EUI (kBtu/ft²)", 3.15459),
+        ("eui_kbtu_per_sq_ft", 3.15459),
+        ("EUI (kBtu/sf/yr)", 3.15459),
+        ("EUI [kWh/(m2·a)]", 1),
+        ("EUI kWh/m²a", 1),
+        ("eui_kwh_m2_yr", 1),
+        ("eui_kwh_m2_month", 12),
+        ("EUI (GJ/m2)", 277.778),
+    ],
+)
+def test_intensities_are_read_as_people_head_them(heading, kwh_m2):
+    assert intensities({heading: [200 / kwh_m2]}) == pytest.approx([200], rel=1e-5)

@@ -14,6 +14,7 @@ from hybrid.portfolio.levels.trajectories import nearest_level
 
 FILES = examples.levels()
 USAGE, BUILDINGS = FILES["usage"].reset_index(), FILES["buildings"]
+HEATING, FEW = USAGE.drop(columns="electricity_kwh"), USAGE[:72]
 # The three worked examples of the published method: May to September, in kWh/m2.
 TABLE_13 = [
     ([1.35, 2.80, 5.58, 6.02, 2.19], [0.51, 1.08, 3.61, 3.89, 1.46], [0.15, 0.66, 2.21, 2.53, 0.55]),
@@ -24,6 +25,10 @@ TABLE_13 = [
 
 def rate(usage=USAGE, **settings):
     return levels(usage, **{"buildings": BUILDINGS, "models": "linear"} | settings)
+
+
+def read(usage, **settings):
+    return read_monthly(LevelSettings(usage=usage, buildings=BUILDINGS, **settings), None)[0]
 
 
 @pytest.fixture(scope="module")
@@ -81,17 +86,17 @@ def test_a_format_1_rule_rates_by_hand(tmp_path):
 
 
 def test_the_held_out_year_is_in_no_fit(result):
-    doubled = USAGE.assign(gas_kwh=USAGE["gas_kwh"] * np.where(USAGE["month"] >= "2023", 2, 1))
+    doubled = HEATING.assign(gas_kwh=USAGE["gas_kwh"] * np.where(USAGE["month"] >= "2023", 2, 1))
     assert rate(doubled).seasons["heating"].errors.loc["linear", "held_out_cv_rmse"].between(45, 60).all()
 
 
-def test_a_row_per_fuel_in_other_units_reads_the_same(result):
-    long = USAGE.rename(columns={"electricity_kwh": "Electric", "gas_kwh": "Natural Gas"})
+def test_a_row_per_fuel_in_other_units_reads_the_same():
+    long = FEW.rename(columns={"electricity_kwh": "Electric", "gas_kwh": "Natural Gas"})
     long = long.melt(["id", "month", "temperature_c"], var_name="Fuel", value_name="Usage")
     gas = long["Fuel"] == "Natural Gas"
     long = long.assign(Usage=long["Usage"] / np.where(gas, 29.3071070172, 1), Units=np.where(gas, "therms", "kWh"))
     long = long.assign(temperature_c=long["temperature_c"] * 1.8 + 32).rename(columns={"temperature_c": "OAT (°F)"})
-    pd.testing.assert_frame_equal(rate(long).ratings, result[0].ratings)
+    pd.testing.assert_frame_equal(read(long), read(FEW))
 
 
 def test_bills_are_spread_over_their_months():
@@ -101,21 +106,25 @@ def test_bills_are_spread_over_their_months():
 
 
 def test_weather_and_envelope_are_optional_and_seasons_follow_the_weather():
-    bare = rate(USAGE.drop(columns="temperature_c"), buildings=BUILDINGS[["gross_area_m2"]])
+    bare = rate(
+        USAGE.query("month >= '2023'").drop(columns=["temperature_c", "gas_kwh"]),
+        buildings=BUILDINGS[["gross_area_m2"]],
+    )
     assert list(bare.rule.seasons["cooling"].inputs) == ["month_6", "month_7", "month_8", "month_9"]
     south = USAGE.assign(month=(pd.PeriodIndex(USAGE["month"], freq="M") + 6).astype(str))
+    south = south.query("month.str.fullmatch('2022-(0[7-9]|1.)|2023-0[1-6]')").drop(columns="gas_kwh")
     assert rate(south).rule.seasons["cooling"].months == [11, 12, 1, 2, 3]
 
 
 def test_a_catch_up_bill_is_no_level():
-    usage = USAGE.set_index(["id", "month"])
+    usage = HEATING.set_index(["id", "month"])
     winter = [("Nursery 1", f"2022-{month:02}") for month in (1, 2, 3, 11, 12)]
     usage.loc[winter, "gas_kwh"] = [1, 1, usage.loc[winter, "gas_kwh"].sum(), 1, 1]
     assert rate(usage).seasons["heating"].silhouettes()["building_years"].min() > 5
 
 
-def test_missing_months_are_named():
-    notes = rate(USAGE.query("not (id == 'Nursery 3' and month == '2023-07')")).notes
+def test_missing_months_are_named(result):
+    notes = rate(FEW.query("not (id == 'Nursery 3' and month == '2023-07')"), saved=result[1]).notes
     assert [note.text[-18:] for note in notes if note.name == "missing_months"] == [" Nursery 3 (2023)."]
 
 
@@ -158,19 +167,16 @@ def test_shapley_values_of_a_linear_model_are_its_centred_terms(count):
 @pytest.mark.parametrize("factor", [1 / 30_000, 1000])
 def test_amounts_in_another_unit_than_their_heading_are_refused(factor):
     with pytest.raises(InputError, match=r"median building uses .* of electricity.*per_area"):
-        rate(USAGE.assign(electricity_kwh=USAGE["electricity_kwh"] * factor))
+        read(FEW.assign(electricity_kwh=FEW["electricity_kwh"] * factor))
 
 
-def test_rows_of_a_fuel_that_is_not_rated_are_reported():
-    rows = USAGE.rename(columns={"electricity_kwh": "Electricity", "gas_kwh": "Water"})
+def test_rows_of_a_fuel_that_is_not_rated_are_reported(result):
+    rows = FEW.rename(columns={"electricity_kwh": "Electricity", "gas_kwh": "Water"})
     rows = rows.melt(["id", "month", "temperature_c"], var_name="fuel", value_name="usage_kwh")
-    assert {note.name: note.text for note in rate(rows).notes}["other_fuels"].startswith(f"{len(USAGE):,} rows")
+    assert {note.name: note.text for note in rate(rows, saved=result[1]).notes}["other_fuels"].startswith("72 rows")
 
 
 def test_a_day_s_amounts_and_a_month_s_are_not_taken_for_each_other():
-    def read(usage, **settings):
-        return read_monthly(LevelSettings(usage=usage, buildings=BUILDINGS, **settings), None)[0]
-
     totals = USAGE[:48]
     days = pd.PeriodIndex(totals["month"], freq="M").days_in_month
     daily = totals.assign(electricity_kwh=totals["electricity_kwh"] / days, gas_kwh=totals["gas_kwh"] / days)
@@ -180,3 +186,43 @@ def test_a_day_s_amounts_and_a_month_s_are_not_taken_for_each_other():
         read(totals.rename(columns={"gas_kwh": "Daily gas kWh"}))
     pd.testing.assert_frame_equal(read(daily, per_day=True), read(totals))
     pd.testing.assert_frame_equal(read(totals.rename(columns={"gas_kwh": "Monthly gas kWh"})), read(totals))
+
+
+def test_heating_is_rated_by_all_the_fuels_that_a_building_has(result):
+    found, out = result
+    usage = USAGE.query("id in ['Nursery 1', 'Nursery 2', 'Nursery 3']")
+    share = usage["id"].map({"Nursery 1": 1, "Nursery 2": 0.5})
+    usage = usage.assign(oil_kwh=usage["gas_kwh"] * share, gas_kwh=(usage["gas_kwh"] * (1 - share.fillna(0))))
+    ratings = rate(usage.replace({"gas_kwh": {0: np.nan}}), saved=out).ratings["kwh_m2"]
+    pd.testing.assert_series_equal(ratings, found.ratings.loc[ratings.index, "kwh_m2"])
+    assert len(ratings) == 12
+
+
+def test_a_building_whose_heating_or_cooling_is_not_in_its_bills_is_listed_and_not_rated(result):
+    usage = USAGE.query("id in ['Nursery 1', 'Nursery 2', 'Nursery 3', 'Nursery 4']")
+    gas = usage["gas_kwh"].mask(usage["id"] == "Nursery 1")
+    gas = gas.mask((usage["id"] == "Nursery 2") & ~usage["month"].str.endswith("03"), 0)
+    usage = usage.assign(gas_kwh=gas, district_cooling_kwh=np.where(usage["id"] == "Nursery 3", 900, np.nan))
+    found = rate(usage, buildings=BUILDINGS[:4], saved=result[1])
+    assert [list(found.latest(season).index.str[-1]) for season in ("heating", "cooling")] == [list("34"), list("124")]
+    assert {note.name: note.text.rpartition(": ")[2] for note in found.notes} == {
+        "no_fuel": "Nursery 1.",
+        "missing_months": "Nursery 2 (2022), Nursery 2 (2023).",
+        "district_cooling": "Nursery 3.",
+    }
+
+
+def test_each_fuel_is_read_in_its_own_units_and_other_columns_are_left():
+    def april(**usage):
+        table = pd.DataFrame({"id": "A", "month": "2023-04", "area_m2": 100} | usage)
+        return read_monthly(LevelSettings(usage=table), None)[0].select_dtypes(float).iloc[0].mul(30).to_dict()
+
+    wide = {"Electricity import (kWh)": [900], "Peak electricity (kW)": 4, "Budget gas kWh": 7, "Oil tanks": 2}
+    wide |= {"Gas (thousand therms)": 0.1, "Propane (kg)": 10}
+    assert april(**wide) == pytest.approx({"electricity": 900, "gas": 2930.7, "propane": 139.8}, rel=1e-3)
+    long = april(fuel=["Heating oil", "Steam"], usage=[100, 2], unit=["litres", "klb"])
+    assert long == pytest.approx({"oil": 1068.4, "district_heat": 699.9}, rel=1e-3)
+    with pytest.raises(SettingError, match="US gallon"):
+        april(oil_gallons=[100])
+    with pytest.raises(SettingError, match="only a part"):
+        april(electricity_night_kwh=[900])

@@ -83,6 +83,12 @@ def test_days_follow_the_wall_clock_through_daylight_saving(tmp_path):
         load_profiles(path)
 
 
+def test_a_meter_of_import_is_a_building_s_load(tmp_path):
+    office(days=14).rename("Import kWh").to_csv(path := tmp_path / "hall.csv")
+    (load,) = read_loads(ProfileSettings(meters=path, timezone="Asia/Tokyo"), [])[0]
+    assert load.days.sum().sum() == pytest.approx(office(days=14).sum())
+
+
 def test_short_gaps_are_bridged_and_long_ones_get_a_likely_pattern():
     hourly = office()
     hourly.iloc[[3, 4, *range(24 * 12 + 3, 24 * 12 + 6)]] = np.nan

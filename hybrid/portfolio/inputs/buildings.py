@@ -12,13 +12,14 @@ from hybrid.core.errors import InputError, some
 from hybrid.core.notes import Note
 from hybrid.portfolio.inputs import quantities
 from hybrid.portfolio.inputs.columns import Columns
+from hybrid.portfolio.inputs.headings import AREA_WORDS, area_unit_in
 from hybrid.portfolio.inputs.settings import FUEL_NAMES, PortfolioSettings
 
 REAL, SIMULATED = "real", "simulated"
 AREA, EUI, WEIGHT, NOT_RANKED = "floor_area_m2", "eui_kwh_m2", "weight", "not_ranked"
 MOST_BUILDINGS = 200_000
 ID = (r"(?:building_|property_|bldg_)?id", r"building|(?:building_|property_)?name|property")
-AREA_ENDINGS = "|".join([*quantities.AREA_WORDS.values(), "area", "gfa"])
+AREA_ENDINGS = "|".join([*AREA_WORDS.values(), "area", "gfa"])
 AREAS = rf"(?:(?:total|gross|net|floor|building|bldg|property|area|gfa)_)*(?:{AREA_ENDINGS})"
 LABELS = {
     "use_type": r"(?:primary_|main_)?(?:use|use_type|building_type|property_type|building_use)",
@@ -74,7 +75,7 @@ def read_buildings(
     ids = _ids(columns, headings["id"])
     names = [columns.heading(name) for name in settings.area] or columns.table.named(AREAS)
     if not settings.area and not settings.area_unit:
-        names = [name for name in names if quantities.area_unit_in(name)] or names
+        names = [name for name in names if area_unit_in(name)] or names
     areas = pd.DataFrame({name: quantities.area_m2(columns, name, settings.area_unit) for name in names}, ids.index)
     marked = pd.Series(False, ids.index)
     if (source := columns.find(None, "source")) is not None:

@@ -13,6 +13,7 @@ from hybrid.inputs.tables.table import is_named
 from hybrid.portfolio.inputs import quantities
 from hybrid.portfolio.inputs.buildings import AREA, EUI, NOT_RANKED, Buildings, need_buildings
 from hybrid.portfolio.inputs.columns import Columns
+from hybrid.portfolio.inputs.headings import AREA_M2, YEAR_DAYS, amount_in, days_in, intensity_kwh_m2
 from hybrid.portfolio.inputs.settings import FUEL_NAMES, AnnualSettings
 
 NO_ENERGY, BLANK_FUEL = "its energy use or floor area is missing", "one of its fuels is blank"
@@ -28,15 +29,15 @@ def with_eui(buildings: Buildings, columns: Columns, settings: AnnualSettings, *
             raise columns.unnamed("eui", "set eui (a year's energy per area) or energy (a year's total) to its column")
         return replace(buildings, facts=facts.assign(**{EUI: np.nan, NOT_RANKED: NO_ENERGY}))
     if is_intensity:
-        if (factor := quantities.intensity_kwh_m2(settings.eui_unit or names[0])) is None:
+        if (factor := intensity_kwh_m2(settings.eui_unit or names[0])) is None:
             raise quantities.no_unit(columns, names[0], "eui_unit", 'a unit such as "kWh/m2" or "kBtu/ft2"')
         kwh_m2 = (factor * columns.numbers(names[0])).to_frame().set_axis(facts.index)
     else:
         if AREA not in buildings.headings:
             raise columns.unnamed("area")
         kwh_m2 = pd.DataFrame({name: _kwh_m2(columns, name, facts[AREA], settings) for name in names})
-    days = [quantities.days_in(f"{name} {settings.eui_unit or ''}", settings.per_day) for name in names]
-    kwh_m2 *= [quantities.YEAR_DAYS / each if each else 1 for each in days]
+    days = [days_in(f"{name} {settings.eui_unit or ''}", settings.per_day) for name in names]
+    kwh_m2 *= [YEAR_DAYS / each if each else 1 for each in days]
     eui, reasons = _summed(kwh_m2, blank_is_zero=settings.blank_fuel == "zero")
     quantities.check_plausible(columns.path, "energy", eui, "Name totals as energy, and use per area as eui.")
     if settings.per_day is None:
@@ -67,20 +68,23 @@ def _energy_columns(columns: Columns, settings: AnnualSettings) -> tuple[list[st
 
 
 def _is_total(name: str) -> bool:
-    return (
-        bool(quantities.energy_unit_in(name)) and not quantities.area_unit_in(name) and not is_named(name, ".*per_.*")
-    )
+    amount = amount_in(name)
+    return bool(amount.kwh()) and not (amount.area_unit or amount.meaning.doubt or is_named(name, ".*per_.*"))
 
 
 def _kwh_m2(columns: Columns, name: str, area_m2: pd.Series, settings: AnnualSettings) -> pd.Series:
-    kwh = quantities.energy_kwh(columns, name, settings.energy_unit, "energy_unit").set_axis(area_m2.index)
-    per_area = quantities.area_unit_in(name)
-    return kwh / (quantities.AREA_M2[per_area] if per_area else area_m2)
+    amount = amount_in(name)
+    # Among several fuels, the setting is for those whose headings do not settle their unit.
+    own = amount.kwh() if len(settings.energy) > 1 else None
+    if (kwh := own or amount.kwh(settings.energy_unit)) is None:
+        raise quantities.no_energy_unit(columns, name, "energy_unit")
+    values = kwh * columns.numbers(name).set_axis(area_m2.index)
+    return values / (AREA_M2[amount.area_unit] if amount.area_unit else area_m2)
 
 
 def _summed(fuels: pd.DataFrame, *, blank_is_zero: bool) -> tuple[pd.Series, pd.Series]:
     """Each building's total where that is known, and otherwise the reason why it is not."""
-    electricity = [name for name in fuels if quantities.fuel_in(name) is ELECTRICITY]
+    electricity = [name for name in fuels if amount_in(name).fuel is ELECTRICITY]
     total = fuels.sum(axis=1)
     # Every building uses electricity, so none is a missing bill. A negative amount is a code, or is net of export.
     missing = (total <= 0) | (fuels < 0).any(axis=1)
@@ -105,7 +109,7 @@ def _unranked(reasons: pd.Series) -> list[Note]:
 
 def _fuels_covered(headings: Sequence[str]) -> list[str]:
     """A table of electricity alone is no benchmark for a study's site energy, and nor is one of heating fuel alone."""
-    fuels = {quantities.fuel_in(heading) for heading in headings}
+    fuels = {amount_in(heading).fuel for heading in headings}
     if fuels == {ELECTRICITY}:
         return [ELECTRICITY.name]
     if fuels <= set(quantities.HEATING_FUELS):

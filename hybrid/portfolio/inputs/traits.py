@@ -8,10 +8,11 @@ import pandas as pd
 
 from hybrid.core.errors import InputError, some
 from hybrid.core.notes import Note
-from hybrid.inputs.tables.table import is_named
+from hybrid.core.units import AMOUNTS, ENERGY_KWH, VOLUME_M3, unit_in
+from hybrid.inputs.tables.table import is_named, plain_name
 from hybrid.portfolio.inputs.buildings import AREA, EUI, Buildings
 from hybrid.portfolio.inputs.columns import Columns
-from hybrid.portfolio.inputs.quantities import energy_unit_in
+from hybrid.portfolio.inputs.headings import amount_in
 
 ENERGY = r"(?:.*_)?(?:eui|consumption|costs?|spend|expenditures?|bills?|emissions?|ghg|co2e?|carbon|imputed)(?:_.*)?"
 MAYBE_ENERGY = (
@@ -56,7 +57,7 @@ def with_traits(
         is_text = name in labelled or not columns.is_numeric(name)
         if roles.get(name) == AREA:
             traits[AREA] = buildings.facts[AREA]
-        elif roles.get(name, "").startswith("energy") or is_named(name, ENERGY) or energy_unit_in(name):
+        elif roles.get(name, "").startswith("energy") or is_named(name, ENERGY) or _has_unit_of_energy(name):
             if names is not None:
                 raise InputError(f'{columns.path}: "{name}" states energy use, so it cannot also explain it.')
             left_out["traits_of_energy"].append(name)
@@ -75,6 +76,14 @@ def with_traits(
         del traits[AREA]
     notes = [Note(reason, f"{REASONS[reason]}: {some(found)}.") for reason, found in left_out.items() if found]
     return replace(buildings, traits=pd.DataFrame(traits, buildings.facts.index)).noting(*notes)
+
+
+def _has_unit_of_energy(heading: str) -> bool:
+    """Also in a ratio, such as kWh per pupil. A mass or a liquid is energy only under a fuel's name."""
+    amount = amount_in(heading)
+    return bool(amount.fuel and amount.meaning.unit in AMOUNTS) or any(
+        unit_in(word) in (*ENERGY_KWH, *VOLUME_M3) for word in plain_name(heading).split("_")
+    )
 
 
 def _unfit(values: pd.Series, facts: pd.DataFrame, *, chosen: bool) -> str | None:

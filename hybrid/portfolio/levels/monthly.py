@@ -14,10 +14,11 @@ from hybrid.inputs.tables.timestamps import END, START
 from hybrid.portfolio.inputs import quantities
 from hybrid.portfolio.inputs.buildings import AREA, ID, Buildings, read_buildings
 from hybrid.portfolio.inputs.columns import Columns, spelt_as
+from hybrid.portfolio.inputs.headings import AREA_M2, area_unit_in, days_in
 from hybrid.portfolio.inputs.studies import StudyResults
 from hybrid.portfolio.inputs.traits import with_traits
 from hybrid.portfolio.inputs.years import year_names
-from hybrid.portfolio.levels.fuel_columns import find_fuels, unit_of_rows
+from hybrid.portfolio.levels.fuel_columns import find_fuels, read_kwh
 from hybrid.portfolio.levels.settings import LevelSettings
 
 TEMPERATURE = "temperature_c"
@@ -57,13 +58,11 @@ def read_monthly(settings: LevelSettings, traits: Sequence[str] | None) -> tuple
         text = f"{unread:,} rows are of no fuel that is read, and were not used. Name a fuel's label under its setting,"
         buildings = buildings.noting(Note("other_fuels", f'{text} as in gas = "Fuel".'))
     for fuel, amounts in fuels.items():
-        own, name, setting = bills[amounts.rows], amounts.heading, f"{fuel.name}_unit"
-        unit = getattr(settings, setting) or unit_of_rows(columns.rows(amounts.rows))
-        kwh = quantities.energy_kwh(columns.rows(amounts.rows), name, unit, setting)
-        if settings.per_area or (settings.per_area is None and quantities.area_unit_in(name)):
+        own, name, kwh = bills[amounts.rows], amounts.heading, read_kwh(columns, fuel, amounts, settings)
+        if settings.per_area or (settings.per_area is None and area_unit_in(name)):
             buildings, kwh = _times_area(columns, buildings, kwh, own["building"], name, settings)
         # "Monthly use" is the use of the row's own month or bill, however many days that has.
-        days = quantities.days_in(name, settings.per_day)
+        days = days_in(name, settings.per_day)
         kwh /= days if days and days < SHORTEST_MONTH_DAYS else (own["end"] - own["start"]) / DAY
         per_day |= days == 1
         # No electricity is a missing bill, where none of another fuel is a reading.
@@ -88,13 +87,13 @@ def _times_area(
 ) -> tuple[Buildings, pd.Series]:
     """Totals from intensities. Without a floor area, any will do: it is divided out again."""
     area_name = buildings.headings.get(AREA, "")
-    if (unit := quantities.area_unit_in(name) or settings.area_unit or quantities.area_unit_in(area_name)) is None:
+    if (unit := area_unit_in(name) or settings.area_unit or area_unit_in(area_name)) is None:
         raise quantities.no_unit(columns, name, "area_unit", '"m2" or "ft2"')
     if not area_name:
         facts = buildings.facts.assign(**{AREA: 1.0})
         headings = buildings.headings | {AREA: AREA}
         buildings = replace(buildings, facts=facts, areas=facts[[AREA]], headings=headings)
-    return buildings, kwh / quantities.AREA_M2[unit] * ids.map(buildings.facts[AREA])
+    return buildings, kwh / AREA_M2[unit] * ids.map(buildings.facts[AREA])
 
 
 def _periods(columns: Columns, settings: LevelSettings) -> pd.DataFrame:

@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from hybrid.core.columns import IMPORT
 from hybrid.core.errors import InputError, SettingError, some
+from hybrid.core.fuels import ELECTRICITY
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import country_of, known_timezone, public_holidays
 from hybrid.inputs.meters.layout import Layout
@@ -124,8 +126,15 @@ def _meters(
         return
     layout = Layout(**{name: getattr(settings, name) for name in Layout.model_fields})
     file = read_meter_file(source, settings.timezone and known_timezone(settings.timezone), layout)
-    meters = [each for each in file.meters if each.use == (settings.use or "electricity_kwh")]
-    if not (hourly := [(each.name, each.hourly) for each in meters if each.hourly is not None]):
+    # What a building imports stands for its use, apart from the hours in which it imports nothing.
+    uses = [settings.use] if settings.use else [ELECTRICITY.column, IMPORT]
+    meters = [each for each in file.meters if each.use in uses]
+    hourly = [
+        (each.name, each.hourly.where(each.hourly > 0) if each.use == IMPORT else each.hourly)
+        for each in meters
+        if each.hourly is not None
+    ]
+    if not hourly:
         raise InputError(f"{source}: it holds no electricity readings an hour or less apart. Bills have no profile.")
     notes += [note.about(source.name) for note in file.notes if len(hourly) > 1 or note.name != "columns_ignored"]
     if len(hourly) == 1:
