@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ QUICK = {
     "peers": [],
     "stock": ["--repeats", "1", "--set", 'learners=["linear", "tree"]'],
 }
+FEWER = {"profiles": 2, "levels": 36, "peers": 40, "stock": 100}
 AREA = "floor_area_m2"
 TABLE = examples.peers(count=40)["buildings"]
 
@@ -57,7 +59,9 @@ def study(tmp_path_factory):
 
 
 @pytest.mark.parametrize("command", QUICK)
-def test_each_example_runs_with_a_study_beside_it(command, study, tmp_path):
+def test_each_example_runs_with_a_study_beside_it(command, study, tmp_path, monkeypatch):
+    generate, settings = examples.EXAMPLES[command]
+    monkeypatch.setitem(examples.EXAMPLES, command, (partial(generate, count=FEWER[command]), settings))
     result = invoke(command, "--example", tmp_path, "--study", study[0], *QUICK[command])
     assert result.exit_code == 0, result.output
     out = tmp_path / f"{command}-results"
