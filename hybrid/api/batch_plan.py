@@ -17,17 +17,18 @@ from hybrid.building.climate import relocate
 from hybrid.building.loading import gather_files, load_any
 from hybrid.building.model import Model, parse
 from hybrid.building.period import hours_of_run, set_plain_periods
-from hybrid.building.sweep import Sweep, apply, check_count, sweep_points
+from hybrid.building.sweep import Sweep, apply, check_count, check_sweep, sweep_points
 from hybrid.core.columns import ALWAYS
 from hybrid.core.errors import InputError
 from hybrid.inputs.references import Location, locate
-from hybrid.inputs.weather.epw import read_epw, text_to_run
+from hybrid.inputs.weather.epw import Epw, read_epw, text_to_run
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
 from hybrid.simulation.run import FailedRun, Job
 
 PERIODS = {"run": [], "month": ["month"], "hour": ["timestamp"]}
 """For each kind of row, the column that says when it is."""
+DAYS = {(day.month, day.day) for day in pd.date_range("2001-01-01", "2001-12-31")}
 
 
 class Plan:
@@ -61,9 +62,7 @@ class Plan:
         """Every file that the batch reads."""
         for source in models:
             trial = load_any(source, energyplus=self._energyplus)
-            for path, values in sweep.items():
-                for value in values:
-                    apply(trial, {path: value})
+            check_sweep(trial, sweep)
             self.inputs += [_file_of(source), *trial.sources, *_swept_files(trial, _file_of(source), sweep)]
 
     def run(self, batch: Batch, rows: Rows) -> None:
@@ -95,6 +94,7 @@ class Plan:
             gather_files(model, _file_of(self._models[number]))
             self._years[position] = set_plain_periods(model, self._epws[weather], None, None, own=True)
             text = model.text()
+        _check_covered(model, self._epws[weather])
         name = f"run {position + 1} {Path(self._name(number)).stem}"
         return Job(name, text, self._texts[weather], None, model.files, model.engine)
 
@@ -119,6 +119,22 @@ def _summed(energy: pd.DataFrame, *, by_month: bool) -> pd.DataFrame:
     groups = energy.groupby(energy.index.strftime("%Y-%m") if by_month else [""] * len(energy), sort=False)
     totals = groups.sum().assign(**{PEAK: groups["electricity_kwh"].max()})
     return totals.reset_index(names="month", drop=not by_month)
+
+
+def _check_covered(model: Model, epw: Epw) -> None:
+    """Part of a year is padded for the engine's sake, and no result may rest on the padding."""
+    lacking = sorted(DAYS - epw.days())
+    for period in model.objects("RunPeriod") if lacking else ():
+        first, last = (period.Begin_Month, period.Begin_Day_of_Month), (period.End_Month, period.End_Day_of_Month)
+        if "" in (*first, *last):
+            continue  # EnergyPlus says which field is missing.
+        years = int(period.End_Year) - int(period.Begin_Year) if period.End_Year and period.Begin_Year else first > last
+        for day in lacking:
+            if any((0, first) <= (year, day) <= (years, last) for year in range(years + 1)):
+                raise InputError(
+                    f"{epw.path}: the run period includes {day[0]:02}-{day[1]:02}, and this file has no weather for "
+                    "that day. Give a file that covers the period, or other dates with --start and --end."
+                )
 
 
 def _file_of(source: Location | IDF) -> Path:

@@ -80,6 +80,16 @@ def test_a_failed_run_has_its_row_and_the_command_says_so_after_writing_the_othe
 
 
 @pytest.mark.parametrize(
+    ("start", "end", "day"), [("04-30", "05-02", "04-30"), ("10-30", "05-02", "01-01"), ("07-01", "11-01", "11-01")]
+)
+def test_no_run_goes_past_the_days_that_its_weather_file_has(example_model, start, end, day):
+    with pytest.raises(hybrid.InputError, match=f"includes {day}, and this file has no weather"):
+        hybrid.simulate(
+            example_model, example_model.parents[1] / "weather/chicago_may_to_october.epw", start=start, end=end
+        )
+
+
+@pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"sweep": {"Lihgts.*.Name": [1]}}, 'Did you mean "Lights"'),
@@ -90,6 +100,7 @@ def test_a_failed_run_has_its_row_and_the_command_says_so_after_writing_the_othe
         ({"sweep": {"infiltration": [0]}}, "above 0"),
         ({"sweep": {LIGHTS: [1, 2, 3]}, "samples": 5}, "range of two"),
         ({"sweep": {LIGHTS: [1, 2]}, "samples": 10**9}, "a batch has 1 to"),
+        ({"sweep": {LIGHTS: [1, 2]}, "samples": 2, "seed": -1}, "seed"),
         ({"start": "13-01"}, "month and day"),
         ({"by": "week"}, "Choose from"),
     ],
