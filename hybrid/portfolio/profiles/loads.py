@@ -13,9 +13,10 @@ from hybrid.core.columns import IMPORT
 from hybrid.core.errors import InputError, SettingError, some
 from hybrid.core.fuels import ELECTRICITY
 from hybrid.core.notes import Note
-from hybrid.inputs.calendar import country_of, known_timezone, public_holidays
+from hybrid.inputs.calendar import known_timezone, public_holidays
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.reading import read_meter_file
+from hybrid.inputs.regions import region_of
 from hybrid.portfolio.inputs.buildings import AREA, REAL, SIMULATED, Buildings, read_buildings
 from hybrid.portfolio.inputs.columns import Columns, spelt_as
 from hybrid.portfolio.inputs.studies import USUAL, StudyResults
@@ -177,7 +178,9 @@ def _load(
     return Load(
         name=name,
         days=days,
-        working=working_days(days.index, settings.holidays or (_country(timezone) if timezone else "none")),
+        working=working_days(
+            days.index, region_of(timezone, settings.holidays) if timezone else settings.holidays or "none"
+        ),
         temperature_c=None if temperature_c is None or temperature_c[0].isna().all() else temperature_c,
         source=facts.get("source", SIMULATED if settings.simulated else REAL),
         counts=bool(facts.get("counts", True)),
@@ -185,7 +188,7 @@ def _load(
     )
 
 
-_zone, _country = cache(known_timezone), cache(country_of)
+_zone = cache(known_timezone)
 
 
 def study_loads(study: StudyResults, *, alone: bool = True, counts: bool = False) -> list[Load]:
