@@ -17,4 +17,5 @@ if __name__ == "__main__":
         table = pd.DataFrame(summary["comparison"]).T
         lower = 100 * (1 - table.loc["peer groups", "davies_bouldin"] / table.loc["use type", "davies_bouldin"])
         print(f"{preset}, seed {seed}: KMO {summary['kmo']:.2f}, Davies-Bouldin {lower:.0f}% below use type")
+        print(f"Ranked by {summary['ranked_by']}; {len(summary['not_ranked'])} of {summary['buildings']} not ranked")
         print(table.round(2))

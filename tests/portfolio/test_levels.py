@@ -10,7 +10,7 @@ from hybrid.portfolio import examples
 from hybrid.portfolio.levels import models
 from hybrid.portfolio.levels.monthly import read_monthly
 from hybrid.portfolio.levels.settings import LevelSettings
-from hybrid.portfolio.levels.trajectories import nearest_level
+from hybrid.portfolio.levels.trajectories import nearest_level, season_months, with_season_fuels
 
 FILES = examples.levels()
 USAGE, BUILDINGS = FILES["usage"].reset_index(), FILES["buildings"]
@@ -112,8 +112,10 @@ def test_weather_and_envelope_are_optional_and_seasons_follow_the_weather():
     )
     assert list(bare.rule.seasons["cooling"].inputs) == ["month_6", "month_7", "month_8", "month_9"]
     south = USAGE.assign(month=(pd.PeriodIndex(USAGE["month"], freq="M") + 6).astype(str))
-    south = south.query("month.str.fullmatch('2022-(0[7-9]|1.)|2023-0[1-6]')").drop(columns="gas_kwh")
-    assert rate(south).rule.seasons["cooling"].months == [11, 12, 1, 2, 3]
+    monthly = with_season_fuels(read(south[:72]))
+    assert season_months(monthly, "cooling") == [11, 12, 1, 2, 3]
+    without_weather = [season_months(monthly.drop(columns="temperature_c"), each) for each in ("cooling", "heating")]
+    assert without_weather == [[11, 12, 1, 2, 3], [5, 6, 7, 8, 9]]
 
 
 def test_a_catch_up_bill_is_no_level():

@@ -15,7 +15,7 @@ from hybrid.portfolio.statistics import within_fences
 LEVELS = ["light", "mid", "heavy"]
 SEASONS = {"cooling": "electricity", "heating": "heating fuel"}
 """What each season is rated by."""
-USUAL_MONTHS = {"cooling": [5, 6, 7, 8, 9], "heating": [11, 12, 1, 2, 3]}
+NORTHERN_MONTHS = {"cooling": [5, 6, 7, 8, 9], "heating": [11, 12, 1, 2, 3]}
 MONTH_DAYS = 365.25 / 12
 LEAST_IN_GROUP = 12
 LEAST_SHARE = 0.05
@@ -38,14 +38,20 @@ def district_cooled(monthly: pd.DataFrame) -> pd.Series:
 
 
 def season_months(monthly: pd.DataFrame, season: str) -> list[int]:
-    """The five warmest or coldest months in a row or, without a year of temperatures, the northern ones."""
+    """The five warmest or coldest months in a row.
+
+    Without a year of temperatures they are the northern ones, unless most heating fuel is used in the northern summer.
+    """
     if (
         TEMPERATURE in monthly
         and len(means := monthly.groupby(monthly["period"].dt.month)[TEMPERATURE].mean().dropna()) == 12
     ):
         runs = [[(first + step) % 12 + 1 for step in range(5)] for first in range(12)]
         return (max if season == "cooling" else min)(runs, key=lambda months: means[months].sum())
-    return USUAL_MONTHS[season]
+    fuel = monthly[SEASONS["heating"]].groupby(monthly["period"].dt.month).mean()
+    summer, winter = (fuel.reindex(months).mean() for months in NORTHERN_MONTHS.values())
+    shift = 6 if summer > winter else 0
+    return [(month - 1 + shift) % 12 + 1 for month in NORTHERN_MONTHS[season]]
 
 
 def seasonal(monthly: pd.DataFrame, area: pd.Series, season: str, months: Sequence[int]) -> pd.DataFrame:
