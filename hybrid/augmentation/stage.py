@@ -8,11 +8,10 @@ from typing import Any, Self
 
 import pandas as pd
 
-from hybrid.augmentation.dataset import WARMED, merge
+from hybrid.augmentation.dataset import CALIBRATED_RUN, WARMED, is_withheld, merge
 from hybrid.augmentation.quick import quick_levels
 from hybrid.augmentation.typical_day import typical_working_day
 from hybrid.building.driven import DrivenModel
-from hybrid.building.outputs import end_uses
 from hybrid.calibration.stage import Calibration
 from hybrid.core.errors import SimulationError
 from hybrid.core.notes import Note
@@ -51,6 +50,8 @@ def typical_days(calibration: Calibration) -> pd.DataFrame:
     for driver, column in DRIVERS.items():
         # Filled days are all alike, and would outvote the real ones.
         values = calibration.readings.get(column, calibration.operation[column])
+        if (fitting := values.mask(is_withheld(values.index, calibration.held_out_from))).count():
+            values = fitting
         shares[driver] = typical_working_day(values, calibration.conditions) / (limits[driver] or 1)
     return pd.DataFrame(shares).rename_axis("hour")
 
@@ -72,7 +73,10 @@ def augment(
     plans = quick_levels(calibration.conditions, levels) if quick else combinations
     operations = {name: _at_levels(calibration, days, plan) for name, plan in plans.items()}
     model = calibration.driven_model(site)
-    jobs = [partial(_job, site, model, site.weather, name, operation) for name, operation in operations.items()]
+    jobs: list[Callable[[], Job]] = [partial(_job, site, model, site.weather, *each) for each in operations.items()]
+    # A stored calibration's own run may be another release's, and no measure for these. A fresh one's is cached.
+    jobs.insert(0, lambda: site.job(CALIBRATED_RUN, model.text(calibration.operation, detailed=True)))
+    operations = {CALIBRATED_RUN: calibration.operation, **operations}
     for shift in settings.warming:
         weather = warmed(site.weather, [shift] * 12)
         ends = {
@@ -87,14 +91,14 @@ def augment(
 
     runs = {}
     for (name, operation), output in zip(operations.items(), outputs, strict=True):
-        if resized := output.sizes().items() - calibration.sizes.items():
+        if resized := output.sizes().items() - outputs[0].sizes().items():
             raise SimulationError(
                 f'The run "{name}" changed the size of {min(resized)[0]}, so it is of another building. '
                 "Enter that size in the model in place of autosize."
             )
-        runs[name] = end_uses(output.hourly, site.hours).join(operation.drop(columns=["lighting_kwh", "equipment_kwh"]))
+        runs[name] = calibration.energy_of(output).join(operation.drop(columns=["lighting_kwh", "equipment_kwh"]))
     notes = [
-        Note("driver_unused", f"No {driver} is in use on a typical working day, so its level changes nothing.")
+        Note("driver_unused", f"No {driver} is ever in use, so its level changes nothing.")
         for driver in DRIVERS
         if not days[driver].any()
     ]
@@ -112,4 +116,4 @@ def _at_levels(calibration: Calibration, days: pd.DataFrame, levels: dict[str, A
 
 
 def _totals(runs: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.DataFrame({name: run.filter(like="_kwh").sum() for name, run in runs.items()}).T
+    return pd.DataFrame({name: run.filter(like="_kwh").sum() for name, run in runs.items()}).T.fillna(0)

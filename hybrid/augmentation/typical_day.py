@@ -18,6 +18,8 @@ def typical_working_day(values: pd.Series, days: pd.DataFrame) -> pd.Series:
     from skfuzzy.cluster import cmeans
 
     working = days["day_type"] == WORKING
+    # A driver that is used only on days off, as in a church, takes its level from those.
+    working |= not values[working].any()
     profiles = values[working].groupby([days["date"], days["hour"]]).mean().unstack().interpolate(axis=1, limit=2)
     profiles = profiles[profiles.max(axis=1) > 0]
     whole = profiles.dropna()

@@ -10,7 +10,6 @@ from hybrid.study.drivers import rest_of_electricity
 from hybrid.surrogate.local_residual import NEAR_DAYS
 from hybrid.surrogate.predictor import STATES
 
-BANDED = ("electricity", "gas")
 COVERAGE = 0.9
 LEAST_HOURS = 48
 OUTLIER = 3
@@ -41,7 +40,7 @@ class Band:
 
 def modelled_part(energy: pd.DataFrame, target: str) -> pd.Series:
     """What the predictor has to work out. Lighting and equipment are given."""
-    return rest_of_electricity(energy) if target == "electricity" else energy["gas_kwh"]
+    return rest_of_electricity(energy) if target == "electricity" else energy[f"{target}_kwh"]
 
 
 def measure_band(readings: pd.DataFrame, near: pd.DataFrame, far: pd.DataFrame, target: str) -> Band | None:

@@ -14,7 +14,7 @@ RIDGE = 0.03
 """On slopes, with each driver as a share of its highest value."""
 
 HourlyResidual = dict[str, pd.DataFrame]
-"""By hour: the drivers' `low` and `high` in the runs, and for each part a constant and three slopes."""
+"""By hour: the drivers' `low` and `high` in the runs, and for each use a constant and three slopes."""
 
 
 def fit_hourly_residual(
@@ -26,16 +26,16 @@ def fit_hourly_residual(
     weighted = design.transpose(0, 2, 1) * np.array([USUAL_WEIGHT, *[1] * (len(runs) - 1)])
     penalty = np.diag([0, *(RIDGE * drivers.max(axis=(0, 1)) ** 2 + 1e-9)])
     solver = np.linalg.solve(weighted @ design + penalty, weighted)
-    found = {part: (solver @ each[:, :, None])[:, :, 0] for part, each in errors.items()}
+    found = {use: (solver @ each[:, :, None])[:, :, 0] for use, each in errors.items()}
     found |= {"low": drivers.min(axis=1), "high": drivers.max(axis=1)}
     return {name: pd.DataFrame(values, hours) for name, values in found.items()}
 
 
-def hourly_residual_of(residual: HourlyResidual, part: str, x: pd.DataFrame) -> np.ndarray:
+def hourly_residual_of(residual: HourlyResidual, use: str, x: pd.DataFrame) -> np.ndarray:
     """For features by hour. It goes no further than the runs did, and is 0 where the plant's state is not theirs."""
-    if part not in residual:
+    if use not in residual:
         return np.zeros(len(x))
-    low, high, line = (residual[name].reindex(x.index, fill_value=0).to_numpy() for name in ("low", "high", part))
+    low, high, line = (residual[name].reindex(x.index, fill_value=0).to_numpy() for name in ("low", "high", use))
     drivers = x[DRIVERS].to_numpy()
     kwh = line[:, 0] + (line[:, 1:] * drivers.clip(low, high)).sum(axis=1)
     return kwh * ((drivers[:, -1] > 0) == (high[:, -1] > 0))

@@ -14,16 +14,15 @@ import numpy as np
 import pandas as pd
 
 from hybrid.core.errors import InputError
-from hybrid.study.drivers import rest_of_electricity
+from hybrid.core.fuels import THERMAL_FUELS
+from hybrid.study.end_uses import remainder
 from hybrid.surrogate.features import features
 from hybrid.surrogate.hourly_residual import HourlyResidual, hourly_residual_of
 from hybrid.surrogate.svr import Svr
 from hybrid.surrogate.trees import Trees
 from hybrid.surrogate.tuning import total
 
-FORMAT = 3
-LEARNT_USES = ("hvac", "other", "gas")
-"""`other` is the electricity that is not lighting, equipment or HVAC."""
+FORMAT = 4
 STATES = ("off", "on")
 RATIO_KNOTS_C = (0, 12, 24)
 SURROGATE, BIAS_MODEL, HISTORY = "response", "gap", "history"
@@ -35,12 +34,10 @@ def plant_states(x: pd.DataFrame) -> dict[str, pd.Series]:
     return {state: x["plant.running"] == number for number, state in enumerate(STATES)}
 
 
-def parts_of(energy: pd.DataFrame) -> dict[str, pd.Series]:
-    return {
-        "hvac": energy["hvac_kwh"],
-        "other": rest_of_electricity(energy) - energy["hvac_kwh"],
-        "gas": energy["gas_kwh"],
-    }
+def learnt_uses(energy: pd.DataFrame) -> dict[str, pd.Series]:
+    """The uses that the drivers do not give: HVAC, the `other` electricity, and each further fuel by its name."""
+    fuels = {fuel.name: energy[column] for column, fuel in THERMAL_FUELS.items() if column in energy}
+    return {"hvac": energy["hvac_kwh"], "other": remainder(energy), **fuels}
 
 
 def knot_weights(x: pd.DataFrame) -> np.ndarray:
@@ -53,67 +50,56 @@ class Predictor:
     models: dict[str, list[Svr | Trees]]
     """By `<use>.<state>.<kind>`: a surrogate, and a bias model where metered. Also `HISTORY`. Each list adds up."""
     ratios: dict[str, list[float]]
-    """For `<part>.<state>`, meter over model at each of `RATIO_KNOTS_C`."""
+    """For `<use>.<state>`, meter over model at each of `RATIO_KNOTS_C`."""
     ranges: dict[str, list[float]]
     """The lowest and highest value of each driver in training."""
     local_residual: dict[str, pd.Series] = field(default_factory=dict)
-    """For each metered part, a correction by hour of the study's period."""
+    """For each metered use, a correction by hour of the study's period."""
     hourly_residual: HourlyResidual = field(default_factory=dict)
+    predicts_scenarios: bool = False
+    """Format 3 answered scenarios with `predict`. Later ones carry the model's change over to usual operation."""
 
     def predict(self, hours: pd.DataFrame) -> pd.DataFrame:
-        """Hourly energy from consecutive hours of operation and conditions."""
+        """Hourly energy as the meters would have it, from consecutive hours of operation and conditions."""
         return self.energy(hours, features(hours))
 
-    def correct(self, simulated: pd.DataFrame, hours: pd.DataFrame) -> pd.DataFrame:
-        """EnergyPlus's energy for these hours, in place of the surrogates, brought to the meters."""
-        loads = simulated[["lighting_kwh", "equipment_kwh"]]
-        return self.energy(hours.assign(**loads), features(hours), simulated=parts_of(simulated))
+    def modelled(self, hours: pd.DataFrame) -> pd.DataFrame:
+        """The same as the calibrated model would have it."""
+        return self.energy(hours, features(hours), corrected=False)
 
-    def energy(
-        self,
-        hours: pd.DataFrame,
-        x: pd.DataFrame,
-        *,
-        corrected: bool = True,
-        simulated: dict[str, pd.Series] | None = None,
-    ) -> pd.DataFrame:
-        parts = {
-            part: self.part(part, x, corrected=corrected, given=(simulated or {}).get(part)) for part in LEARNT_USES
-        }
-        for part, residual in self.local_residual.items() if corrected else ():
-            kwh = parts[part] + residual.reindex(hours.index, fill_value=0)
-            parts[part] = kwh if part == "other" else kwh.clip(lower=0)
+    def energy(self, hours: pd.DataFrame, x: pd.DataFrame, *, corrected: bool = True) -> pd.DataFrame:
+        names = [key.partition(".")[0] for key in self.models if key.endswith(f".on.{SURROGATE}")]
+        uses = {name: self.use(name, x, corrected=corrected) for name in names}
+        for name, residual in self.local_residual.items() if corrected else ():
+            kwh = uses[name] + residual.reindex(hours.index, fill_value=0)
+            uses[name] = kwh if name == "other" else kwh.clip(lower=0)
         lighting, equipment = hours["lighting_kwh"], hours["equipment_kwh"]
         return pd.DataFrame(
             {
-                "electricity_kwh": (lighting + equipment + parts["hvac"] + parts["other"]).clip(lower=0),
+                "electricity_kwh": (lighting + equipment + uses["hvac"] + uses["other"]).clip(lower=0),
                 "lighting_kwh": lighting,
                 "equipment_kwh": equipment,
-                "hvac_kwh": parts["hvac"],
-                "gas_kwh": parts["gas"],
+                "hvac_kwh": uses["hvac"],
+                **{column: uses[fuel.name] for column, fuel in THERMAL_FUELS.items() if fuel.name in uses},
                 "hvac_in_use": hours["hvac_in_use"],
             }
         )
 
-    def part(self, part: str, x: pd.DataFrame, *, corrected: bool, given: pd.Series | None = None) -> pd.Series:
-        """One of `LEARNT_USES`: as the model has it, or as the meters would."""
-        kwh = (
-            self.surrogate(part, x) + hourly_residual_of(self.hourly_residual, part, x)
-            if given is None
-            else given.to_numpy()
-        ).clip(0)
+    def use(self, name: str, x: pd.DataFrame, *, corrected: bool) -> pd.Series:
+        """One of the `learnt_uses`: as the model has it, or as the meters would."""
+        kwh = (self.surrogate(name, x) + hourly_residual_of(self.hourly_residual, name, x)).clip(0)
         for state, rows in plant_states(x).items():
-            key = f"{part}.{state}"
+            key = f"{name}.{state}"
             if corrected and key in self.ratios:
                 kwh[rows] *= knot_weights(x[rows]) @ self.ratios[key]
                 kwh[rows] += total(self.models[f"{key}.{BIAS_MODEL}"], x[rows].to_numpy())
-        # Sub-meters that overlap, or assumed loads that are too high, make the remainder negative.
-        return pd.Series(kwh if part == "other" else kwh.clip(min=0), x.index)
+        # A negative remainder says that the other end uses are too high, which `end_uses.reconciled` puts right.
+        return pd.Series(kwh if name == "other" else kwh.clip(min=0), x.index)
 
-    def surrogate(self, part: str, x: pd.DataFrame) -> np.ndarray:
+    def surrogate(self, name: str, x: pd.DataFrame) -> np.ndarray:
         kwh = np.zeros(len(x))
         for state, rows in plant_states(x).items():
-            kwh[rows] = total(self.models[f"{part}.{state}.{SURROGATE}"], x[rows].to_numpy())
+            kwh[rows] = total(self.models[f"{name}.{state}.{SURROGATE}"], x[rows].to_numpy())
         return kwh
 
     def predict_from_history(self, hours: pd.DataFrame) -> pd.Series | None:
@@ -125,6 +111,7 @@ class Predictor:
     def save(self, path: Path) -> None:
         """Write `path`.json and `path`.npz."""
         head = {"format": FORMAT, "models": list(self.models), "ratios": self.ratios, "ranges": self.ranges}
+        head["predicts_scenarios"] = self.predicts_scenarios
         arrays = dict[str, Any]()
         for kind, tables in (("drift", self.local_residual), ("detail", self.hourly_residual)):
             head[kind] = {name: table.index[0].isoformat() for name, table in tables.items()}
@@ -137,6 +124,8 @@ class Predictor:
     @classmethod
     def load(cls, path: Path) -> Self:
         head = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
+        if head["format"] == 3:
+            head |= {"format": 4, "predicts_scenarios": True}
         if head["format"] != FORMAT:
             raise InputError(f"{path}: format {head['format']} is not one that this release reads. Upgrade hybrid.")
         with np.load(path.with_suffix(".npz"), allow_pickle=False) as arrays:
@@ -155,6 +144,5 @@ class Predictor:
                     for name, start in head[kind].items()
                 }
 
-            return cls(
-                models, head["ratios"], head["ranges"], hourly("drift", pd.Series), hourly("detail", pd.DataFrame)
-            )
+            residuals = hourly("drift", pd.Series), hourly("detail", pd.DataFrame)
+        return cls(models, head["ratios"], head["ranges"], *residuals, head["predicts_scenarios"])

@@ -1,25 +1,27 @@
-"""The training stage: tune, validate on what was left out, then fit to everything."""
+"""The training stage: tune, validate on what was left out, then fit to all but what the study holds out."""
 
+import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import count
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL, WARMED
+from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL, WARMED, without_bills_from
 from hybrid.augmentation.quick import PREFIX as QUICK
+from hybrid.core.columns import fuels_in
+from hybrid.core.fuels import FUELS, THERMAL_FUELS
 from hybrid.core.metrics import Errors, errors
 from hybrid.core.progress import Progress, silent
 from hybrid.study.held_out import HELD_OUT
 from hybrid.study.settings import TrainingSettings
-from hybrid.surrogate.bands import BANDED, Band, measure_band, modelled_part
-from hybrid.surrogate.predictor import HISTORY, LEARNT_USES, Predictor
+from hybrid.surrogate.bands import Band, measure_band, modelled_part
+from hybrid.surrogate.predictor import HISTORY, Predictor, learnt_uses
 from hybrid.surrogate.trainer import Trainer
 from hybrid.surrogate.tuning import SwarmSearch, total
-
-TARGETS = ("electricity", "hvac", "gas")
 
 
 @dataclass(frozen=True)
@@ -29,29 +31,54 @@ class Training:
     """By target, on the held-out weeks: of the left-out `combinations`, of the `readings`, and of the
     `history_only` SVR on the readings."""
     left_out: list[str]
-    response_error: float
-    """On the left-out combinations, the relative error of the change in electricity that is not known exactly."""
     searches: dict[str, SwarmSearch]
-    gas_response_error: float = 0
-    bands: dict[str, Band] = field(default_factory=dict)
-    hourly_response_errors: dict[str, float] = field(default_factory=dict)
-    """By fuel, the same two errors for single hours in place of days."""
+    bands: dict[str, Band]
+    """By the name of each fuel that has hourly readings."""
+    daily_surrogate_errors: dict[str, float]
+    """By each fuel's column: on the left-out combinations, the relative error of a day's change. That of electricity
+    is without lighting and equipment, which are known."""
+    hourly_surrogate_errors: dict[str, float]
+    """The same for single hours."""
+
+    @staticmethod
+    def migrated(stored: dict[str, Any]) -> dict[str, Any]:
+        """A stored record with today's fields. Release 0.3.0 had a field for each of its two fuels' daily errors."""
+        if "response_error" not in stored:
+            return stored
+        hourly = stored["hourly_response_errors"]
+        daily = dict(zip(hourly, (stored["response_error"], stored["gas_response_error"]), strict=True))
+        return stored | {"daily_surrogate_errors": daily, "hourly_surrogate_errors": hourly}
 
 
 def train(
-    dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress = silent, recovered: Sequence[str] = ()
+    dataset: pd.DataFrame,
+    settings: TrainingSettings,
+    progress: Progress = silent,
+    recovered: Sequence[str] = (),
+    *,
+    held_out_from: dt.date | None = None,
+    bills: pd.DataFrame | None = None,
 ) -> Training:
-    """`recovered` are the columns of loads that calibration took from the main meter."""
+    """`recovered` are the columns of loads that calibration took from the main meter.
+
+    Nothing is fitted to readings from `held_out_from` on, or to those of the study's `bills` that reach that day.
+    """
+    if held_out_from and bills is not None:
+        dataset = without_bills_from(dataset, bills, held_out_from)
     # The fits run side by side, each on one core. So results are also the same on any number of cores.
     with threadpool_limits(1):
-        return _train(dataset, settings, progress, recovered)
+        return _train(dataset, settings, progress, recovered, refit=held_out_from is None)
 
 
-def _train(dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress, recovered: Sequence[str]) -> Training:
+def _train(
+    dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress, recovered: Sequence[str], *, refit: bool
+) -> Training:
+    """With `refit`, the predictor that has been validated is then fitted to the held-out readings too."""
     real = dataset["source"] == REAL
+    fuels = {column: FUELS[column].name for column in fuels_in(dataset)}
     left_out, tuning_runs = _split_runs(dataset["run"][~real].unique().tolist(), settings.seed)
     held_out, unseen = dataset["fold"] == HELD_OUT, dataset["run"].isin(left_out)
-    steps, count_of_steps = count(1), 4 * len(LEARNT_USES) + 3
+    steps, count_of_steps = count(1), 4 * len(learnt_uses(dataset)) + 2 + refit
     progress("Training", 0, count_of_steps)
     trainer = Trainer(
         dataset, settings, tuning_runs, lambda: progress("Training", next(steps), count_of_steps), recovered
@@ -60,16 +87,17 @@ def _train(dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress
     simulated = rows["run"].isin([*left_out, CALIBRATED_RUN])
     learnt = trainer.surrogates(~held_out & ~unseen).energy(rows[simulated], x[simulated], corrected=False)
     daily, hourly = (
-        {f"{target}_kwh": _surrogate_error(rows[simulated], learnt, target, step) for target in BANDED} for step in "Dh"
+        {column: _surrogate_error(rows[simulated], learnt, name, step) for column, name in fuels.items()}
+        for step in "Dh"
     )
 
     # A scenario has the weather of the runs, so readings are predicted after all runs have been seen.
     everything = pd.Series(True, dataset.index)
     surrogates = trainer.with_hourly_residual(trainer.surrogates(everything))
-    trial = trainer.corrected(surrogates, ~held_out)
+    predictor = trainer.corrected(surrogates, ~held_out)
     # A bill spread over its hours is no hourly reading, so it validates nothing.
     metered = rows[rows["run"] == METERED_RUN]
-    near, far = (each.predict(trainer.usual) for each in (trial, replace(trial, local_residual={})))
+    near, far = (each.predict(trainer.usual) for each in (predictor, replace(predictor, local_residual={})))
     validation = {
         "combinations": _errors(dataset[held_out & unseen], learnt),
         "readings": _errors(metered, near.loc[metered["timestamp"]].set_axis(metered.index)),
@@ -78,20 +106,12 @@ def _train(dataset: pd.DataFrame, settings: TrainingSettings, progress: Progress
         alone = total(history[HISTORY], x.loc[metered.index].to_numpy())
         validation["history_only"] = _errors(metered, pd.DataFrame({"electricity_kwh": alone}, metered.index))
     true = metered[~metered["filled"]].set_index("timestamp").reindex(near.index)
-    bands = {target: band for target in BANDED if (band := measure_band(true, near, far, target))}
+    bands = {name: band for name in fuels.values() if (band := measure_band(true, near, far, name))}
 
-    predictor = trainer.corrected(surrogates, everything)
-    predictor.models.update(trainer.history(everything))
-    return Training(
-        predictor,
-        validation,
-        left_out,
-        daily["electricity_kwh"],
-        dict(sorted(trainer.searches.items())),
-        daily["gas_kwh"],
-        bands,
-        hourly,
-    )
+    if refit:
+        predictor, history = trainer.corrected(surrogates, everything), trainer.history(everything)
+    predictor.models.update(history)
+    return Training(predictor, validation, left_out, dict(sorted(trainer.searches.items())), bands, daily, hourly)
 
 
 def _split_runs(runs: list[str], seed: int) -> tuple[list[str], list[str]]:
@@ -110,7 +130,7 @@ def _split_runs(runs: list[str], seed: int) -> tuple[list[str], list[str]]:
 
 
 def _errors(true: pd.DataFrame, predicted: pd.DataFrame) -> dict[str, Errors]:
-    columns = (f"{target}_kwh" for target in TARGETS)
+    columns = ("electricity_kwh", "hvac_kwh", *THERMAL_FUELS)
     found = {name.removesuffix("_kwh"): errors(true[name], predicted[name]) for name in columns if name in predicted}
     return {target: each for target, each in found.items() if each}
 

@@ -18,12 +18,11 @@ from hybrid.surrogate.local_residual import fit_local_residual
 from hybrid.surrogate.predictor import (
     BIAS_MODEL,
     HISTORY,
-    LEARNT_USES,
     STATES,
     SURROGATE,
     Predictor,
     knot_weights,
-    parts_of,
+    learnt_uses,
     plant_states,
 )
 from hybrid.surrogate.svr import Svr
@@ -38,7 +37,7 @@ RATIO_PRIOR_HOURS = 12
 
 @dataclass
 class Trainer:
-    """Fits predictors to parts of a dataset. The first fit tunes; later ones reuse its settings."""
+    """Fits predictors to uses of a dataset. The first fit tunes; later ones reuse its settings."""
 
     dataset: pd.DataFrame
     settings: TrainingSettings
@@ -62,16 +61,15 @@ class Trainer:
         data = self.dataset
         ranges = {name: [data[name].min(), data[name].max()] for name in data.filter([*DRIVERS.values(), "warming_k"])}
         states = {state: own for state, each in plant_states(self.x).items() if (own := each & rows & ~self.real).any()}
-        learner, parts, fitted = Learner(settings=self.settings, trend=True), parts_of(data), {}
-        keys = list(product(LEARNT_USES, states))
+        learner, uses, fitted = Learner(settings=self.settings, trend=True), learnt_uses(data), {}
+        keys = list(product(uses, states))
         fits = Parallel(min(cpu_count(), MOST_THREADS), prefer="threads", return_as="generator")(
-            delayed(self._learn)(f"{part}.{state}.{SURROGATE}", learner, parts[part][states[state]])
-            for part, state in keys
+            delayed(self._learn)(f"{use}.{state}.{SURROGATE}", learner, uses[use][states[state]]) for use, state in keys
         )
-        for (part, state), models in zip(keys, fits, strict=True):
+        for (use, state), models in zip(keys, fits, strict=True):
             # A plant that never stops, or never runs, borrows the other state's model.
             for each in STATES if len(states) == 1 else [state]:
-                fitted[f"{part}.{each}.{SURROGATE}"] = models
+                fitted[f"{use}.{each}.{SURROGATE}"] = models
                 self.step_done()
         return Predictor(fitted, {}, ranges)
 
@@ -80,8 +78,8 @@ class Trainer:
         data = self.dataset[~self.real & ~self.dataset["run"].str.startswith(WARMED)]
         runs, x = data.groupby("run", sort=False).groups.values(), self.x.loc[data.index]
         errors = {
-            part: (kwh - surrogates.surrogate(part, x)).to_numpy().reshape(len(runs), -1).T
-            for part, kwh in parts_of(data).items()
+            use: (kwh - surrogates.surrogate(use, x)).to_numpy().reshape(len(runs), -1).T
+            for use, kwh in learnt_uses(data).items()
         }
         self.step_done()
         return replace(
@@ -95,14 +93,14 @@ class Trainer:
             dict(surrogates.models), {}, surrogates.ranges, hourly_residual=dict(surrogates.hourly_residual)
         )
         # The remainder comes last, as it takes up what is left of HVAC where that is not metered.
-        for part in ("hvac", "gas", "other"):
-            metered = parts_of(data)[part]
-            if part == "other":
+        for use, read in sorted(learnt_uses(data).items(), key=lambda each: each[0] == "other"):
+            metered = read
+            if use == "other":
                 modelled = predictor.predict(self.usual)["hvac_kwh"][data["timestamp"]]
                 hvac = data["hvac_kwh"].fillna(modelled.set_axis(data.index))
                 metered = (rest_of_electricity(data) - hvac).mask(data["filled"])
-            self._fit_bias_model(predictor, part, metered.dropna())
-            self._fit_local_residual(predictor, part, metered[data["run"] == METERED_RUN].dropna())
+            self._fit_bias_model(predictor, use, metered.dropna())
+            self._fit_local_residual(predictor, use, metered[data["run"] == METERED_RUN].dropna())
         self.step_done()
         return predictor
 
@@ -111,7 +109,7 @@ class Trainer:
         kwh = self.dataset["electricity_kwh"][rows & (self.dataset["run"] == METERED_RUN)].dropna()
         return {HISTORY: self._learn(HISTORY, Learner(settings=self.settings, trend=False), kwh)} if len(kwh) else {}
 
-    def _fit_bias_model(self, predictor: Predictor, part: str, y: pd.Series) -> None:
+    def _fit_bias_model(self, predictor: Predictor, use: str, y: pd.Series) -> None:
         """The ratio carries a scenario's effect over to the meters. The bias model is blind to the drivers'
         levels, since a building's history cannot say how it would change with them."""
         if y.empty:
@@ -119,13 +117,11 @@ class Trainer:
         learner = Learner(settings=self.settings, trend=False, ignored=LEVEL_GROUPS)
         x = self.x.loc[y.index]
         by_hour = x.set_axis(self.dataset["timestamp"][y.index])
-        if (residual := hourly_residual_of(predictor.hourly_residual, part, by_hour)).any():
+        if (residual := hourly_residual_of(predictor.hourly_residual, use, by_hour)).any():
             # Some of the hourly residual is the engine's alone, such as the minute at which a water heater fires.
-            seen = np.cov(residual, y - predictor.surrogate(part, x))[0]
-            predictor.hourly_residual[part] = predictor.hourly_residual[part] * np.clip(
-                seen[1] / (seen[0] + 1e-12), 0, 1
-            )
-        modelled = predictor.part(part, by_hour, corrected=False).set_axis(y.index)
+            seen = np.cov(residual, y - predictor.surrogate(use, x))[0]
+            predictor.hourly_residual[use] = predictor.hourly_residual[use] * np.clip(seen[1] / (seen[0] + 1e-12), 0, 1)
+        modelled = predictor.use(use, by_hour, corrected=False).set_axis(y.index)
         prior = RATIO_PRIOR_HOURS * max(y.mean(), modelled.mean(), 1e-9)
         # A ratio to next to nothing is noise; what the limit cuts off is left to the bias model.
         limit = 2 * max(1, (y.sum() + prior) / (modelled.sum() + prior))
@@ -136,23 +132,23 @@ class Trainer:
             ratios = ((y[rows].to_numpy() @ weights + prior) / (modelled[rows].to_numpy() @ weights + prior)).clip(
                 0, limit
             )
-            key = f"{part}.{state}"
+            key = f"{use}.{state}"
             predictor.ratios[key] = ratios.tolist()
             predictor.models[f"{key}.{BIAS_MODEL}"] = self._learn(
                 f"{key}.{BIAS_MODEL}", learner, y[rows] - modelled[rows] * (weights @ ratios)
             )
 
-    def _fit_local_residual(self, predictor: Predictor, part: str, y: pd.Series) -> None:
+    def _fit_local_residual(self, predictor: Predictor, use: str, y: pd.Series) -> None:
         if y.empty:
             return
         usual, x = self.usual, features(self.usual)
-        modelled = predictor.part(part, x, corrected=True)
-        loads = usual[list(self.recovered) if part == "other" else []].sum(axis=1)
+        modelled = predictor.use(use, x, corrected=True)
+        loads = usual[list(self.recovered) if use == "other" else []].sum(axis=1)
         seasonal = loads - loads.groupby([usual["day_type"], usual["hour"]]).transform("mean")
         errors = y.set_axis(self.dataset["timestamp"][y.index]).reindex(usual.index) - modelled
         seen = x.filter(regex=r"^(temperature|sun\.now|time)").assign(expected=modelled + loads)
         residual = fit_local_residual(errors, usual["day_type"], seen.to_numpy(), seasonal.to_numpy())
-        predictor.local_residual[part] = pd.Series(residual, usual.index)
+        predictor.local_residual[use] = pd.Series(residual, usual.index)
 
     def _learn(self, key: str, learner: Learner, y: pd.Series) -> list[Svr | Trees]:
         x, data = self.x.loc[y.index], self.dataset.loc[y.index, ["source", "run", "fold"]]

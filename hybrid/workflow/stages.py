@@ -112,7 +112,12 @@ class Work:
         dataset, settings = self.augmentation.dataset, self.study.settings.training
         sources = self.calibration.sources
         recovered = [name for name in ("lighting_kwh", "equipment_kwh") if sources[name].kind == "inferred"]
-        return self._stage("train", Training, lambda _: train(dataset, settings, self._progress, recovered))
+        held_out_from, bills = self.calibration.held_out_from, self.calibration.bills
+
+        def make(_: Path) -> Training:
+            return train(dataset, settings, self._progress, recovered, held_out_from=held_out_from, bills=bills)
+
+        return self._stage("train", Training, make)
 
     @cached_property
     def forecaster(self) -> Forecaster:

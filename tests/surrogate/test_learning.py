@@ -98,7 +98,7 @@ def test_the_swarm_beats_the_untuned_settings_and_validation_chooses_the_learner
 def test_uncorrected_usual_operation_is_the_calibrated_run_far_more_closely_than_the_surrogates_have_it(outcome):
     hours, predictor = outcome.calibration.operation.join(outcome.calibration.conditions), outcome.training.predictor
     x, simulated = features(hours), outcome.calibration.after["hvac_kwh"]
-    mended, alone = predictor.part("hvac", x, corrected=False), predictor.surrogate("hvac", x)
+    mended, alone = predictor.use("hvac", x, corrected=False), predictor.surrogate("hvac", x)
     assert (mended - simulated).abs().mean() < 0.6 * (alone - simulated).abs().mean()
 
 
