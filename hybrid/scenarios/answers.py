@@ -1,6 +1,6 @@
 """Answers to scenarios and drivers files, against usual operation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,12 +14,14 @@ from hybrid.scenarios.files import Scenario, read_drivers
 from hybrid.scenarios.intervals import Uncertainty
 from hybrid.scenarios.operation import operation_of
 from hybrid.scenarios.simulated import Pair, ScenarioSimulator
+from hybrid.scenarios.untrained import REASONS, unlike_training
+from hybrid.scenarios.usual import Case, UsualOperation
 from hybrid.study.drivers import DRIVERS, replaced
 from hybrid.study.tariffs import Accounts, totals
 from hybrid.surrogate.stage import Training
 
-RANGE_MARGIN = 0.15
-"""Drivers further than this share outside their trained range are reported."""
+Drivers = tuple[pd.DataFrame, list[Note]]
+"""A drivers file, as `read_drivers` gives it."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Answer:
 
     scenario: Scenario
     untrained: list[str]
-    """What the predictor was not trained for. If there is any, the scenario and its baseline were simulated."""
+    """What the predictor was not trained for. If there is any, the change was simulated."""
     hourly: pd.DataFrame
     baseline: pd.DataFrame
     applies: pd.Series
@@ -62,6 +64,14 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class _Plan:
+    scenario: Scenario
+    operation: pd.DataFrame
+    untrained: list[str]
+    notes: list[Note]
+
+
+@dataclass(frozen=True)
 class Forecaster:
     calibration: Calibration
     typical_days: pd.DataFrame
@@ -70,113 +80,117 @@ class Forecaster:
     simulator: ScenarioSimulator
     timezone: str
 
-    @cached_property
+    @property
     def usual(self) -> pd.DataFrame:
-        return self.predict(self.calibration.operation)
+        return self._usual.energy
 
-    def predict(self, operation: pd.DataFrame, conditions: pd.DataFrame | None = None) -> pd.DataFrame:
-        return self.training.predictor.predict(
-            operation.join(self.calibration.conditions if conditions is None else conditions)
-        )
+    def predict(self, operation: pd.DataFrame) -> pd.DataFrame:
+        """The predictor's hourly energy for operation over the whole period."""
+        return self._usual.predicted(operation).hourly
 
-    def answers(self, scenarios: Sequence[Scenario], *, verify: bool = False) -> list[Answer]:
-        """All simulations that they need run as one batch."""
-        cases = [(scenario, *self._operation(scenario)) for scenario in scenarios]
-        wanted = [number for number, scenario in enumerate(scenarios) if verify or self._untrained(scenario)]
-        pairs = dict(zip(wanted, self.simulator.pairs([cases[number][:2] for number in wanted]), strict=True))
-        return [self._answer(*case, pairs.get(number)) for number, case in enumerate(cases)]
+    def by_month(self, energy: pd.DataFrame) -> pd.DataFrame:
+        """The accounts of some or all hours of an answer, with peaks as the meter would read them."""
+        return self.accounts.by_month(energy, self._usual.demand.imported(energy))
+
+    def answers(
+        self, scenarios: Sequence[Scenario], *, verify: bool = False, drivers: Mapping[str, Drivers] | None = None
+    ) -> list[Answer]:
+        """All simulations that they need run as one batch.
+
+        `drivers` has files that are read already, by `Scenario.drivers`. Others are read here.
+        """
+        plans = [self._plan(scenario, self._drivers(scenario, drivers or {})) for scenario in scenarios]
+        wanted = {number: plan for number, plan in enumerate(plans) if verify or plan.untrained}
+        runs = self.simulator.pairs([(plan.scenario, plan.operation) for plan in wanted.values()])
+        pairs = dict(zip(wanted, runs, strict=True))
+        return [self._answer(plan, pairs.get(number)) for number, plan in enumerate(plans)]
 
     def for_drivers(self, drivers: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
         """Energy in the drivers' hours. Operation before them, and in their gaps, is as usual."""
-        return self.predict(replaced(self.calibration.operation, drivers)).loc[drivers.index], self._doubts(drivers)
+        plan = self._plan(Scenario(name="drivers"), (drivers, []))
+        hours = plan.operation.index.to_series()
+        applies = hours.between(drivers.index.min(), drivers.index.max())
+        if plan.untrained:
+            (pair,) = self.simulator.pairs([(plan.scenario, plan.operation)])
+            case = self._usual.changed(pair.energy, pair.baseline, plan.operation, applies)
+        else:
+            case = self._usual.predicted(plan.operation, applies)
+        return case.hourly.loc[drivers.index], plan.notes
 
     def hourly_interval(self, hourly: pd.DataFrame, answer: Answer | None = None) -> pd.DataFrame:
-        """Of an answer's hours, or of others from the predictor."""
-        simulated, baseline = bool(answer and answer.untrained), answer.baseline if answer else self.usual
+        """Of an answer's hours, or of those of usual operation or of drivers."""
+        scenario, baseline = (answer.scenario, answer.baseline) if answer else (Scenario(), self.usual)
+        simulated = bool((answer or self._plan(scenario, (hourly[list(DRIVERS.values())], []))).untrained)
         effects = [
-            self.predict(replaced(self.calibration.operation, hourly[[name]])) - baseline
+            self.predict(replaced(self.calibration.operation, self._usual.as_modelled(hourly[[name]]))) - baseline
             for name in DRIVERS.values()
             if not simulated and not hourly[name].equals(baseline[name][hourly.index])
         ]
-        errors = self._uncertainty.relative_errors(
-            answer.scenario if answer else Scenario(), simulated=simulated, hourly=True
+        errors = self._uncertainty.relative_errors(scenario, simulated=simulated, hourly=True)
+        # A predictor of format 3 was fitted to all readings.
+        readings = self.calibration.readings if self.training.predictor.predicts_scenarios else self._usual.readings
+        return self._uncertainty.hourly(hourly, [*effects, hourly - baseline - sum(effects)], errors, readings)
+
+    def _drivers(self, scenario: Scenario, read: Mapping[str, Drivers]) -> Drivers | None:
+        if not scenario.drivers:
+            return None
+        hours = self.calibration.readings.index
+        return read.get(scenario.drivers) or read_drivers(Path(scenario.drivers), self.timezone, hours)
+
+    def _plan(self, scenario: Scenario, drivers: Drivers | None) -> _Plan:
+        ranges, notes = self.training.predictor.ranges, list[Note]()
+        operation = operation_of(
+            scenario, self.calibration, self.typical_days, self._usual.as_modelled(drivers[0]) if drivers else None
         )
-        return self._uncertainty.hourly(hourly, [*effects, hourly - baseline - sum(effects)], errors)
+        unlike = unlike_training(operation, self.calibration, ranges)
+        if drivers:
+            notes = drivers[1] + unlike
+            if gaps := drivers[0].isna().any(axis=1).sum():
+                notes.append(Note("drivers_filled", f"{gaps} hours lack a driver, and take it from usual operation."))
+        untrained = [*scenario.untrained(ranges.get("warming_k", [0, 0])), *(REASONS[note.name] for note in unlike)]
+        return _Plan(scenario, operation, list(dict.fromkeys(untrained)), notes)
 
-    def _untrained(self, scenario: Scenario) -> list[str]:
-        return scenario.untrained(self.training.predictor.ranges.get("warming_k", [0, 0]))
-
-    def _operation(self, scenario: Scenario) -> tuple[pd.DataFrame, list[Note]]:
-        drivers, notes = None, list[Note]()
-        if scenario.drivers:
-            drivers, notes = read_drivers(Path(scenario.drivers), self.timezone, self.calibration.readings.index)
-            notes += self._doubts(drivers)
-        return operation_of(scenario, self.calibration, self.typical_days, drivers), notes
-
-    def _answer(self, scenario: Scenario, operation: pd.DataFrame, notes: list[Note], pair: Pair | None) -> Answer:
-        conditions, untrained = self.calibration.conditions, self._untrained(scenario)
-        applies = scenario.applies(conditions["date"])
-        simulated = pair and self._corrected(pair, operation, applies)
-        if pair and simulated and untrained:
-            (hourly, baseline), notes = simulated, notes + pair.notes
+    def _answer(self, plan: _Plan, pair: Pair | None) -> Answer:
+        scenario, conditions = plan.scenario, self.calibration.conditions
+        applies, warmed = scenario.applies(conditions["date"]), any(scenario.warming)
+        simulated = pair and self._usual.changed(pair.energy, pair.baseline, plan.operation, applies)
+        if pair and simulated and plan.untrained:
+            case, notes, verified = simulated, plan.notes + pair.notes, None
         else:
-            weather = (
-                warmed_hours(conditions, scenario.warming).where(applies, conditions, axis=0)
-                if any(scenario.warming)
-                else None
-            )
-            hourly, baseline = self.predict(operation, weather), self.usual
-        months, usual_months = (self.accounts.by_month(each[applies]) for each in (hourly, baseline))
-        change = _change(months, usual_months)
-        errors = self._uncertainty.relative_errors(scenario, simulated=bool(untrained))
-        widths = self._uncertainty.half_widths((hourly - baseline)[applies], change, errors)
-        alone = None if untrained or any(scenario.warming) else self._from_history(operation)
+            weather = warmed_hours(conditions, scenario.warming).where(applies, conditions, axis=0) if warmed else None
+            case, notes = self._usual.predicted(plan.operation, applies, weather), plan.notes
+            verified = _change(*self._months(simulated, applies)) if simulated else None
+        months, usual_months = self._months(case, applies)
+        errors = self._uncertainty.relative_errors(scenario, simulated=bool(plan.untrained))
+        interval = self._uncertainty.of_changes(
+            case.hourly[applies], case.baseline[applies], _change(months, usual_months), totals(usual_months), errors
+        )
+        alone = None if plan.untrained or warmed else self._from_history(plan.operation)
         return Answer(
             scenario=scenario,
-            untrained=untrained,
-            hourly=hourly,
-            baseline=baseline,
+            untrained=plan.untrained,
+            hourly=case.hourly,
+            baseline=case.baseline,
             applies=applies,
             monthly=months,
             usual_monthly=usual_months,
-            interval={name: (change[name] - width, change[name] + width) for name, width in widths.items()},
-            verified=_change(*(self.accounts.by_month(each[applies]) for each in simulated))
-            if simulated and not untrained
-            else None,
+            interval=interval,
+            verified=verified,
             history_only=None if alone is None else alone[applies],
             history_only_change_kwh=None if alone is None else float((alone - self._usual_from_history)[applies].sum()),
             extrapolated_share=float(1 - self._in_metered_month[applies].mean()),
             notes=notes,
         )
 
-    def _corrected(self, pair: Pair, operation: pd.DataFrame, applies: pd.Series) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """A scenario and its baseline, brought to the meters as the predictor's own surrogates are."""
-        conditions, predictor = self.calibration.conditions, self.training.predictor
-        baseline = predictor.correct(pair.baseline, self.calibration.operation.join(conditions))
-        hourly = predictor.correct(pair.energy, operation.join(conditions.assign(**pair.weather)))
-        return hourly.where(applies, baseline, axis=0), baseline
-
-    def _doubts(self, drivers: pd.DataFrame) -> list[Note]:
-        notes = []
-        for name in DRIVERS.values():
-            low, high = self.training.predictor.ranges[name]
-            margin = RANGE_MARGIN * (high - low)
-            if unlike := ((drivers[name] < low - margin) | (drivers[name] > high + margin)).sum():
-                text = f"{name} is far outside its trained range, {low:.3g} to {high:.3g}, in {unlike} hours."
-                notes.append(Note("drivers_out_of_range", text))
-        days = self.calibration.conditions
-        ever = (
-            (self.calibration.operation["hvac_in_use"] > 0).groupby([days["day_type"], days["hour"]]).transform("any")
-        )
-        if unlike := ((drivers["hvac_in_use"] > 0) & ~ever[drivers.index]).sum():
-            text = f"The plant runs in {unlike} hours at which it never did in training. Those are less sure."
-            notes.append(Note("drivers_at_other_hours", text))
-        if gaps := drivers.isna().any(axis=1).sum():
-            notes.append(Note("drivers_filled", f"{gaps} hours lack a driver, and take it from usual operation."))
-        return notes
+    def _months(self, case: Case, applies: pd.Series) -> tuple[pd.DataFrame, pd.DataFrame]:
+        return self.by_month(case.hourly[applies]), self.by_month(case.baseline[applies])
 
     def _from_history(self, operation: pd.DataFrame) -> pd.Series | None:
         return self.training.predictor.predict_from_history(operation.join(self.calibration.conditions))
+
+    @cached_property
+    def _usual(self) -> UsualOperation:
+        return UsualOperation(self.calibration, self.training.predictor)
 
     @cached_property
     def _uncertainty(self) -> Uncertainty:

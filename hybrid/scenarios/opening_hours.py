@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from hybrid.inputs.calendar import OPEN_DAYS
+from hybrid.study.held_out import HOURS_PER_WEEK
 
+MARGIN_H = 48
 IN_USE_ABOVE, BUSY_ABOVE = 0.3, 0.8
 """As shares of the way from a typical day's lowest value to its highest."""
 
@@ -28,12 +30,16 @@ class _Day:
 
 def with_other_hours(operation: pd.DataFrame, days: pd.DataFrame, *, earlier_h: int, later_h: int) -> pd.DataFrame:
     """Operation whose open days begin so much earlier and end so much later. Negative hours shorten them."""
-    clock, is_open = days["hour"].to_numpy(), days["day_type"].isin(OPEN_DAYS).to_numpy()
+    # A day may lie across either end of the period. The hours beyond are taken to be like those a week away.
+    rows = np.arange(-MARGIN_H, len(days) + MARGIN_H)
+    rows = (rows + HOURS_PER_WEEK * (rows < 0) - HOURS_PER_WEEK * (rows >= len(days))).clip(0, len(days) - 1)
+    clock, is_open = days["hour"].to_numpy()[rows], days["day_type"].isin(OPEN_DAYS).to_numpy()[rows]
 
     def moved(driver: pd.Series) -> np.ndarray:
-        values = _closing_later(driver.to_numpy(), clock, is_open, later_h)
+        values = _closing_later(driver.to_numpy()[rows], clock, is_open, later_h)
         # An opening is a closing, with time run backwards.
-        return _closing_later(values[::-1], 23 - clock[::-1], is_open[::-1], earlier_h)[::-1]
+        values = _closing_later(values[::-1], 23 - clock[::-1], is_open[::-1], earlier_h)[::-1]
+        return values[MARGIN_H:-MARGIN_H]
 
     return operation.assign(**{name: moved(driver) for name, driver in operation.items()})
 
@@ -81,7 +87,5 @@ def _openings(values: np.ndarray, clock: np.ndarray, is_open: np.ndarray, day: _
     A day that runs past midnight lies on two dates. It belongs to the one that gives open days the most use.
     """
     noons = np.flatnonzero((clock == 12) & is_open)
-    starts = [
-        noons - 12 + (day.opens_at + hour) % 24 - hour for hour in (day.last_in_use // 2, 0, day.last_in_use)
-    ]
+    starts = [noons - 12 + (day.opens_at + hour) % 24 - hour for hour in (day.last_in_use // 2, 0, day.last_in_use)]
     return max(starts, key=lambda each: values.take(each[:, None] + np.arange(day.last_in_use + 1), mode="clip").sum())

@@ -5,8 +5,10 @@ from itertools import product
 from math import ceil
 
 import numpy as np
+import pandas as pd
 
 from hybrid.calibration.loads import LOADS
+from hybrid.core.columns import with_grid
 from hybrid.core.progress import Progress
 from hybrid.scenarios.answers import Forecaster
 from hybrid.study.drivers import DRIVERS, scaled
@@ -17,7 +19,7 @@ LOAD_KNOTS = 21
 
 @dataclass(frozen=True)
 class Panel:
-    """Drivers are in percent of usual. A figure is its `rest` on the grid, plus what the two loads add exactly."""
+    """Drivers are in percent of usual. A figure is the sum of its `rest` on the grid and of each load's own part."""
 
     months: list[str]
     grid: dict[str, list[float]]
@@ -36,24 +38,29 @@ def make_panel(forecaster: Forecaster, progress: Progress) -> Panel:
         for name, peak in forecaster.typical_days.max().items()
     }
     grid = {name: sorted({0.0, 100, (100 + top) // 2 if top > 160 else top, top}) for name, top in most.items()}
+    if calibration.generation is not None:
+        # Import turns into export on the way down, at a point that depends on both loads.
+        grid |= {load: sorted({50, *grid[load]}) for load in LOADS}
     # The plant's energy jumps as soon as any area is in use.
     grid["hvac"] = sorted({1, 35, 70, *grid["hvac"]})
     knots = {load: sorted({*grid[load], *np.linspace(0, most[load], LOAD_KNOTS).round().tolist()}) for load in LOADS}
 
-    def of_load(load: str, percent: float) -> dict[str, np.ndarray]:
-        kwh = scaled(usual, {load: percent / 100}, installed_kw)[DRIVERS[load]]
-        return {
-            name: (kwh * rates["electricity_kwh"]).resample("MS").sum().to_numpy()
-            for name, rates in accounts.rates.items()
-        }
+    figures = list(accounts.rates_of(forecaster.usual.columns))
+
+    def of_load(load: str, percent: float) -> pd.DataFrame:
+        """With this load alone changed, and the plant as usual."""
+        name, energy = DRIVERS[load], forecaster.usual
+        change = energy[name] * (scaled(usual, {load: percent / 100}, installed_kw)[name] / usual[name] - 1).fillna(0)
+        energy = energy.assign(**{column: energy[column] + change for column in (name, "electricity_kwh")})
+        return forecaster.by_month(with_grid(energy, calibration.generation))
 
     exact = {load: {percent: of_load(load, percent) for percent in knots[load]} for load in LOADS}
     points = [dict(zip(grid, point, strict=True)) for point in product(*grid.values())]
-    rest: dict[str, list[list[float]]] = {name: [] for name in accounts.rates}
+    rest: dict[str, list[list[float]]] = {name: [] for name in figures}
     for number, point in enumerate(points):
         progress("What-if panel", number, len(points))
         operation = scaled(usual, {name: percent / 100 for name, percent in point.items()}, installed_kw)
-        months = accounts.by_month(forecaster.predict(operation))
+        months = forecaster.by_month(forecaster.predict(operation))
         for name, rows in rest.items():
             rows.append((months[name] - sum(exact[load][point[load]][name] for load in LOADS)).round(3).tolist())
     progress("What-if panel", len(points), len(points))
