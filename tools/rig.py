@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hybrid.building.climate import size_for
+from hybrid.building.climate import relocate
 from hybrid.building.driven import DrivenModel, Wiring
 from hybrid.building.loading import load_any
 from hybrid.building.model import Model
@@ -46,7 +46,7 @@ class Rig:
         self.hours = self.weather.hourly.index
         self.days = Calendar(zone, "US").describe(self.hours)
         if resize:
-            size_for(self.model, self.weather.hourly, year.elevation_m)
+            relocate(self.model, year)
         set_period(self.model, self.hours, zone)
         self.before = self.simulate(survey_text(self.model))
         self.survey = read_survey(self.before.hourly, self.before.design, self.before.tables, self.hours)
