@@ -5,6 +5,7 @@ The table has `lighting_kwh`, `equipment_kwh`, `hvac_in_use` and `occupancy` (bo
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -150,6 +151,8 @@ class DrivenModel:
         for zone, actuated in overrides.take_over_setpoints(model, survey.schedules).items():
             uses += actuated
             owners |= {id(use.item): zone for use in actuated}
+        transfers = outdoor_air.transfer_air(model) if survey.format > 1 else set()
+        uses = [replace(use, role="ventilation") if id(use.item) in transfers else use for use in uses]
         specifications = outdoor_air.specifications(model, survey)
 
         duties = defaultdict(list)
@@ -193,8 +196,9 @@ class DrivenModel:
                 for name in set(POWER_FIELDS) & set(item.fieldnames):
                     if item[name] and installed_kw != own_kw:
                         item[name] *= installed_kw / own_kw
-        for lights in self.model.objects("Lights"):
-            lights.Fraction_Replaceable = 0
+        if not self.has_role("daylight"):  # An older survey does not cover the schedules that switch dimming off.
+            for lights in self.model.objects("Lights"):
+                lights.Fraction_Replaceable = 0
         overrides.release_loads(self.model, uses)
 
     def _take_over_controls(self) -> None:

@@ -58,31 +58,50 @@ def specifications(model: Model, survey: Survey) -> dict[int, Demand | None]:
     }
 
 
+def transfer_air(model: Model) -> set[int]:
+    """By `id`, the mixing that makes up for a zone's exhaust, as from a dining room to its kitchen."""
+    zone_of = zones.zones_of_units(model)
+    exhausted = {zone_of.get(name_of(fan)) for fan in model.objects("Fan:ZoneExhaust")}
+    mixing = model.objects("ZoneMixing")
+    return {id(item) for item in mixing if any(str(zone).upper() in exhausted for zone in values_of(item, "Zone_"))}
+
+
 def drive_zone_units(model: Model, served: Callable[[str], str]) -> None:
     """Scale the fixed outdoor air flows of zone units. `served` names the schedule of the share for a zone."""
     zone_of = zones.zones_of_units(model)
     mixers = {name_of(item): item for item in model.objects("OutdoorAir:Mixer")}
     outside = zones.outdoor_nodes(model)
+    flowing = {name_of(item) for item in model.objects(SPECIFICATION) if _has_flow(item)}
+    sized = _sizing_specifications(model)
     for unit in model.objects(*MIXING_UNITS):
-        names = [
-            name_of(unit, field) for field in unit.fieldnames if field.endswith(("Mixer_Name", "Mixer_Object_Name"))
-        ]
+        field = next(field for field in unit.fieldnames if field.endswith(("Mixer_Name", "Mixer_Object_Name")))
+        mixer, zone = mixers.get(name_of(unit, field)), zone_of.get(name_of(unit), "")
         flows = [unit[field] for field in unit.fieldnames if "Outdoor_Air_Flow_Rate" in field]
-        mixer, zone = mixers.get(names[0]), zone_of.get(name_of(unit))
-        if mixer and zone and any(flows) and name_of(mixer, "Outdoor_Air_Stream_Node_Name") in outside:
+        ventilates = any(sized.get(zone) in flowing if str(flow).upper() == "AUTOSIZE" else flow for flow in flows)
+        if mixer and zone and ventilates and name_of(mixer, "Outdoor_Air_Stream_Node_Name") in outside:
             _dilute(model, mixer, zone, served(zone))
     for unit in model.objects("ZoneHVAC:EnergyRecoveryVentilator"):
         if zone := zone_of.get(name_of(unit)):
             _cycle(model, unit, served(zone))
 
 
-def _consumers(model: Model) -> Iterator[tuple[str, list[str], bool]]:
-    """The name of each specification in use, the zones that it is for, and whether the flow follows their people."""
-    sized = {
+def _sizing_specifications(model: Model) -> dict[str, str]:
+    """By zone, the name of the specification that it is sized for."""
+    return {
         zone: name_of(item, "Design_Specification_Outdoor_Air_Object_Name")
         for item in model.objects("Sizing:Zone")
         for zone in zones.members(model, name_of(item, "Zone_or_ZoneList_Name"))
     }
+
+
+def _has_flow(specification: EpBunch) -> bool:
+    fields = (name for name in specification.fieldnames if name.startswith("Outdoor_Air_Flow"))
+    return any(Field(specification, name).number for name in fields)
+
+
+def _consumers(model: Model) -> Iterator[tuple[str, list[str], bool]]:
+    """The name of each specification in use, the zones that it is for, and whether the flow follows their people."""
+    sized = _sizing_specifications(model)
     for item in model.objects("Controller:MechanicalVentilation"):
         by_people = name_of(item, "Demand_Controlled_Ventilation") == "YES"
         fields = zip(item.objls, (str(value).upper() for value in [*item.obj, ""]), strict=False)

@@ -57,6 +57,7 @@ CLAIMS = (
         ("Schedule_Name", "Design_Power_Input_Schedule"),
         since=2,
     ),
+    Claim("daylight", ("Daylighting:Controls",), ("Availability_Schedule",), since=2),
     Claim("occupancy", ("People",), ("Number_of_People",)),
     *_thermostats("heating"),
     *_thermostats("cooling"),
@@ -99,6 +100,13 @@ CLAIMS = (
         ("ZoneVentilation:DesignFlowRate",),
         ("Schedule_Name",),
         where=_has("Ventilation_Type", "INTAKE", "EXHAUST", "BALANCED"),
+        since=2,
+    ),
+    Claim(
+        "ventilation",
+        ("Fan:ZoneExhaust", "ZoneHVAC:ExhaustControl"),
+        ("Flow_Fraction", "Exhaust_Flow_Fraction"),
+        where=lambda item: not item.Minimum_Zone_Temperature_Limit_Schedule_Name,  # Those are for cooling.
         since=2,
     ),
     Claim(

@@ -47,10 +47,11 @@ def test_schedules_cut_to_some_dates_hold_all_the_hours_of_those_dates(rig, exam
     assert run.sizes() == building.before.sizes()
 
 
-@pytest.mark.parametrize("name", ["small_office", "ashrae901_office_small"])
+@pytest.mark.parametrize("name", ["quick_service_restaurant", "ashrae901_office_small"])
 def test_half_of_a_reference_model_takes_less_outdoor_air_and_energy(name):
     found = reference_models.check(name)
     assert (found.same_sizes, found.loads_stray < 0.001) == (True, True)
+    assert found.sizes_stray < 0.001
     assert 0.3 < found.outdoor_air < 0.7
     assert found.energy < 0.8
 
