@@ -81,7 +81,7 @@ def drive_zone_units(model: Model, served: Callable[[str], str]) -> None:
         if mixer and zone and ventilates and name_of(mixer, "Outdoor_Air_Stream_Node_Name") in outside:
             _dilute(model, mixer, zone, served(zone))
     for unit in model.objects("ZoneHVAC:EnergyRecoveryVentilator"):
-        if zone := zone_of.get(name_of(unit)):
+        if zone := zone_of.get(name_of(unit), ""):
             _cycle(model, unit, served(zone))
 
 
