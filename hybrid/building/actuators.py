@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from eppy.bunch_subclass import EpBunch
 
-from hybrid.building.model import Model
+from hybrid.building import erl
+from hybrid.building.model import Model, name_of
 
 PROGRAMS = ("EnergyManagementSystem:Program", "EnergyManagementSystem:Subroutine")
 INPUTS = {
-    "EnergyManagementSystem:Sensor": "OutputVariable_or_OutputMeter_Name",
+    "EnergyManagementSystem:Sensor": erl.SENSOR_VARIABLE,
     "EnergyManagementSystem:InternalVariable": "Internal_Data_Type",
 }
 NULL = "NULL"
@@ -27,6 +28,11 @@ class _Assignment:
     @property
     def reads(self) -> set[str]:
         return set(re.findall(r"[^\s()+\-*/^<>=&|]+", self.expression))
+
+    @property
+    def sets_a_new_value(self) -> bool:
+        """Not if it lets go of the variable, or only multiplies what it holds."""
+        return not re.fullmatch(rf"{NULL}|{re.escape(self.variable)}\s*\*\s*[\w.]+", self.expression)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,15 +54,13 @@ class Actuators:
         if not (actuators := self.of(model)):
             return []
         assignments = list(_assignments(model))
-        unsafe = {NULL, *(str(item.Name).upper() for item in actuators)}
+        unsafe = {NULL, *(name_of(item) for item in actuators)}
         for kind, field in INPUTS.items():
-            unsafe |= {
-                str(each.Name).upper() for each in model.objects(kind) if re.search(self.inputs, each[field], re.I)
-            }
+            unsafe |= {name_of(each) for each in model.objects(kind) if re.search(self.inputs, each[field], re.I)}
         while more := {each.variable for each in assignments if each.reads & unsafe} - unsafe:
             unsafe |= more
-        affected = {each.variable for each in assignments if each.expression != NULL and each.reads & unsafe}
-        return [item for item in actuators if str(item.Name).upper() in affected]
+        affected = {each.variable for each in assignments if each.sets_a_new_value and each.reads & unsafe}
+        return [item for item in actuators if name_of(item) in affected]
 
     def scalable(self, model: Model) -> list[EpBunch]:
         left_out = {item.Name for item in self.unscalable(model)}
@@ -65,9 +69,9 @@ class Actuators:
     def scale(self, model: Model, factor: float) -> list[EpBunch]:
         """Multiply the value in each line that sets one of them. Returns those that were scaled."""
         actuators = self.scalable(model)
-        names = {str(item.Name).upper() for item in actuators}
+        names = {name_of(item) for item in actuators}
         for each in _assignments(model) if names else ():
-            if each.variable in names and each.expression != NULL:
+            if each.variable in names and each.sets_a_new_value:
                 each.program.obj[each.position] = f"SET {each.variable} = ({each.expression}) * {factor:.7f}"
         return actuators
 

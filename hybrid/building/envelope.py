@@ -9,7 +9,7 @@ from eppy.bunch_subclass import EpBunch
 
 from hybrid.building.actuators import Actuators
 from hybrid.building.fields import COPY_MARK, Field
-from hybrid.building.model import Model
+from hybrid.building.model import Model, name_of
 
 SURFACES = ("BuildingSurface:Detailed", "Wall:*", "RoofCeiling:*", "Roof", "Ceiling:*", "Floor:*")
 OPENINGS = ("FenestrationSurface:Detailed", "Window", "GlazedDoor")
@@ -92,28 +92,30 @@ def scale(model: Model, factor: float) -> list[tuple[Field, float]]:
 
 def in_use(model: Model, items: list[EpBunch]) -> list[EpBunch]:
     """Those of these constructions or materials that some surface has."""
-    names = {_key(user.Construction_Name) for user in _construction_users(model)}
-    names |= {_key(slot.item[slot.name]) for slot in _slots(model, "Construction") if _key(slot.item.Name) in names}
-    return [item for item in items if _key(item.Name) in names]
+    names = {name_of(user, "Construction_Name") for user in _construction_users(model)}
+    names |= {name_of(slot.item, slot.name) for slot in _slots(model, "Construction") if name_of(slot.item) in names}
+    return [item for item in items if name_of(item) in names]
 
 
 def detailed_glazing(model: Model) -> list[EpBunch]:
     """The constructions of outside windows that state their panes, and so have no U-value or solar gain to change."""
-    panes = {_key(item.Name) for item in model.objects("WindowMaterial:Glazing*")}
-    layered = [slot.item for slot in _slots(model, "Construction") if _key(slot.item[slot.name]) in panes]
+    panes = {name_of(item) for item in model.objects("WindowMaterial:Glazing*")}
+    layered = [slot.item for slot in _slots(model, "Construction") if name_of(slot.item, slot.name) in panes]
     detailed = _by_name([*layered, *model.objects("Construction:Window*", "Construction:ComplexFenestrationState")])
-    outside = {_key(each.Name) for each in model.objects(*SURFACES) if _boundary(each) == "outdoors"}
+    outside = {name_of(each) for each in model.objects(*SURFACES) if _boundary(each) == "outdoors"}
     used = {
-        _key(each.Construction_Name) for each in model.objects(*OPENINGS) if _key(each.Building_Surface_Name) in outside
+        name_of(each, "Construction_Name")
+        for each in model.objects(*OPENINGS)
+        if name_of(each, "Building_Surface_Name") in outside
     }
     return [construction for name, construction in detailed.items() if name in used]
 
 
 def switches(model: Model) -> list[EpBunch]:
     """The objects that give a wall, roof or floor another construction during a run."""
-    surfaces = {_key(each.Name) for each in model.objects(*SURFACES)}
+    surfaces = {name_of(each) for each in model.objects(*SURFACES)}
     actuators = Actuators(controls="Surface: Construction State").of(model)
-    return [item for item in actuators if _key(item.Actuated_Component_Unique_Name) in surfaces]
+    return [item for item in actuators if name_of(item, "Actuated_Component_Unique_Name") in surfaces]
 
 
 def _parts(model: Model) -> list[_Part]:
@@ -127,7 +129,7 @@ def _parts(model: Model) -> list[_Part]:
     sides = [
         (*each, constructions[key])
         for each in _sides(model)
-        if (key := _key(each[0].Construction_Name)) in constructions
+        if (key := name_of(each[0], "Construction_Name")) in constructions
     ]
     exposed = {zone for _, zone, other, _ in sides if other is None}
     sheltered = {zone for _, zone, other, layers in sides if other is None and layers.insulation >= FINISHES_M2K_W}
@@ -143,7 +145,7 @@ def _parts(model: Model) -> list[_Part]:
             # Only a layer that is added depends on what lies behind the surface.
             between = other is not None and layers.is_bare
             films = INSIDE_FILM_M2K_W + (INSIDE_FILM_M2K_W if between else OUTSIDE_FILM_M2K_W)
-            groups[_key(surface.Construction_Name), zone in conditioned or not between, films].append(surface)
+            groups[name_of(surface, "Construction_Name"), zone in conditioned or not between, films].append(surface)
     return [
         _Part(constructions[name], surfaces, faces_out, films) for (name, faces_out, films), surfaces in groups.items()
     ]
@@ -155,11 +157,11 @@ def _sides(model: Model) -> Iterator[tuple[EpBunch, str, str | None]]:
     for surface in surfaces.values():
         boundary, other = _boundary(surface), None
         if boundary in ("surface", "zone", "space"):
-            other = _key(surface.Outside_Boundary_Condition_Object)
+            other = name_of(surface, "Outside_Boundary_Condition_Object")
             if behind := {"surface": surfaces, "space": spaces}.get(boundary, {}).get(other):
-                other = _key(behind.Zone_Name)
+                other = name_of(behind, "Zone_Name")
         if boundary != "adiabatic":
-            yield surface, _key(surface.Zone_Name), other
+            yield surface, name_of(surface, "Zone_Name"), other
 
 
 def _boundary(surface: EpBunch) -> str:
@@ -173,16 +175,18 @@ def _boundary(surface: EpBunch) -> str:
 def _conditioned_zones(model: Model) -> set[str]:
     """With the plenums that their air passes through. In a model without HVAC, all zones."""
     served = model.objects("ZoneHVAC:EquipmentConnections", "AirLoopHVAC:ReturnPlenum", "AirLoopHVAC:SupplyPlenum")
-    return {_key(item.Zone_Name) for item in served} or {_key(zone.Name) for zone in model.objects("Zone")}
+    return {name_of(item, "Zone_Name") for item in served} or {name_of(zone) for zone in model.objects("Zone")}
 
 
 def _layered_constructions(model: Model) -> dict[str, _Layers]:
     """The opaque ones, by name."""
     materials, found = _by_name(list(model.objects(*MATERIALS))), {}
     for construction in model.objects("Construction"):
-        names = {field: _key(construction[field]) for field in _layer_fields(construction) if construction[field] != ""}
+        names = {
+            field: name_of(construction, field) for field in _layer_fields(construction) if construction[field] != ""
+        }
         if names and set(names.values()) <= materials.keys():
-            found[_key(construction.Name)] = _Layers(
+            found[name_of(construction)] = _Layers(
                 construction, {field: materials[name] for field, name in names.items()}
             )
     return found
@@ -211,7 +215,7 @@ def _insulates(material: EpBunch) -> bool:
 def _own_construction(model: Model, part: _Part) -> EpBunch:
     """The part's construction, or a copy if other surfaces have it too."""
     construction = part.layers.construction
-    users = sum(_key(user.Construction_Name) == _key(construction.Name) for user in _construction_users(model))
+    users = sum(name_of(user, "Construction_Name") == name_of(construction) for user in _construction_users(model))
     if users > len(part.surfaces):
         construction = _copy(model, construction, properties="ConstructionProperty:*", link="Construction_Name")
         for surface in part.surfaces:
@@ -224,13 +228,13 @@ def _own_materials(model: Model, slots: list[Field]) -> list[EpBunch]:
     own = {(id(slot.item), slot.name) for slot in slots}
     used = {id(item) for item in in_use(model, list(model.objects("Construction")))}
     elsewhere = {
-        _key(slot.item[slot.name])
+        name_of(slot.item, slot.name)
         for slot in _slots(model, "Construction")
         if id(slot.item) in used and (id(slot.item), slot.name) not in own
     }
     materials, found = _by_name(list(model.objects(*MATERIALS))), dict[str, EpBunch]()
     for slot in slots:
-        if (name := _key(slot.item[slot.name])) not in found:
+        if (name := name_of(slot.item, slot.name)) not in found:
             shared = name in elsewhere
             found[name] = _copy(model, materials[name], properties="MaterialProperty:*") if shared else materials[name]
         slot.set(str(found[name].Name))
@@ -250,7 +254,7 @@ def _add_layer(model: Model, construction: EpBunch, part: _Part) -> EpBunch:
     ):
         construction[field] = layer
     for source in model.objects("ConstructionProperty:InternalHeatSource"):
-        if part.faces_out and _key(source.Construction_Name) == _key(construction.Name):
+        if part.faces_out and name_of(source, "Construction_Name") == name_of(construction):
             for field in (each for each in source.objls if each.endswith("After_Layer_Number")):
                 source[field] = int(source[field]) + 1
     return added
@@ -261,7 +265,7 @@ def _copy(model: Model, item: EpBunch, *, properties: str, link: str | None = No
     copy = model.idf.copyidfobject(item)
     copy.Name = _free_name(model, item.key, str(item.Name), first=1)
     for each in model.objects(properties):
-        if _key(each[field := link or each.objls[1]]) == _key(item.Name):
+        if name_of(each, field := link or each.objls[1]) == name_of(item):
             twin = model.idf.copyidfobject(each)
             twin[each.objls[1]] = _free_name(model, each.key, str(each[each.objls[1]]), first=1)
             twin[field] = copy.Name
@@ -269,9 +273,9 @@ def _copy(model: Model, item: EpBunch, *, properties: str, link: str | None = No
 
 
 def _free_name(model: Model, kind: str, name: str, first: int = 0) -> str:
-    taken = {_key(item[item.objls[1]]) for item in model.objects(kind)}
+    taken = {name_of(item, item.objls[1]) for item in model.objects(kind)}
     names = (name + COPY_MARK.format(number) if number else name for number in count(first))
-    return next(each for each in names if _key(each) not in taken)
+    return next(each for each in names if each.upper() not in taken)
 
 
 def _construction_users(model: Model) -> Iterator[EpBunch]:
@@ -288,9 +292,4 @@ def _slots(model: Model, kind: str) -> list[Field]:
 
 
 def _by_name(items: list[EpBunch]) -> dict[str, EpBunch]:
-    return {_key(item.Name): item for item in items}
-
-
-def _key(name: object) -> str:
-    """EnergyPlus ignores the case of names."""
-    return str(name).upper()
+    return {name_of(item): item for item in items}

@@ -130,13 +130,13 @@ def factor_in(value: Value) -> float | None:
     return float(found[1]) if found else None
 
 
-def name_of(item: EpBunch) -> str:
+def label_of(item: EpBunch) -> str:
     """Its first field, which for most types is its name."""
     return item.obj[1] if len(item.obj) > 1 and isinstance(item.obj[1], str) else ""
 
 
 def described(item: EpBunch) -> str:
-    return f'{item.key} "{name_of(item)}"'
+    return f'{item.key} "{label_of(item)}"'
 
 
 def matches(name: str, pattern: str) -> bool:

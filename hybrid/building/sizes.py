@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
-from hybrid.building.fields import Field, name_of
+from hybrid.building.fields import Field, label_of
 from hybrid.building.model import Model
 
 FILLER = {"design", "size", "gross", "rated", "nominal", "maximum", "max", "the", "of", "during", "operation", "when"}
@@ -34,7 +34,7 @@ def _automatic_fields(model: Model, sizes: Sizes) -> list[tuple[Field, float]]:
     """The fields that EnergyPlus worked out, each with the size that it reported."""
     reported, found = _worked_out(sizes), []
     for item in model.objects(*{kind for kind, _ in reported}):
-        own = dict(reported.get((item.key.upper(), name_of(item).upper()), {}))
+        own = dict(reported.get((item.key.upper(), label_of(item).upper()), {}))
         fields = {name: field for name in item.objls[1:] if own and (field := Field(item, name)).is_automatic}
         pairs = [(_likeness(field, each), name, each) for name, field in fields.items() for each in own]
         for likeness, name, description in sorted(pairs, reverse=True):

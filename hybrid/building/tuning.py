@@ -8,7 +8,7 @@ from math import ceil, floor, inf
 from eppy.bunch_subclass import EpBunch
 
 from hybrid.building import envelope
-from hybrid.building.fields import Field, described, name_of
+from hybrid.building.fields import Field, described, label_of
 from hybrid.building.model import Model
 from hybrid.building.parameters import BASE_LOADS, PARAMETERS
 from hybrid.building.targets import ACTUATORS, out_of_reach
@@ -99,10 +99,10 @@ def tune(model: Model, values: Mapping[str, float]) -> list[Edit]:
         for field, after in _new_values(model, name, value):
             if (before := field.number or 0) != after:
                 field.set(after)
-                changed[name, field.item.key, field.name, before, after].append(name_of(field.item))
+                changed[name, field.item.key, field.name, before, after].append(label_of(field.item))
         if name in ACTUATORS and value != 1:
             for actuator in ACTUATORS[name].scale(model, value):
-                changed[name, actuator.key, "Factor_on_Value", 1, value].append(name_of(actuator))
+                changed[name, actuator.key, "Factor_on_Value", 1, value].append(label_of(actuator))
     return [Edit(*key, count=len(names), first=names[0]) for key, names in changed.items()]
 
 

@@ -35,11 +35,10 @@ ABOVE_INSTALLED = 1.001
 
 @dataclass(frozen=True)
 class Pair:
-    """A scenario and its baseline, as the same model has them, and the scenario's weather."""
+    """A scenario and its baseline, as the same model has them."""
 
     energy: pd.DataFrame
     baseline: pd.DataFrame
-    weather: pd.DataFrame
     notes: list[Note]
 
 
@@ -87,9 +86,11 @@ class ScenarioSimulator:
         first = self._run([(case, None) for case in (*plants.values(), *free)])
         sizes = {factor: run.sizes() for factor, run in zip(plants, first, strict=False)}
         second = self._run([(case, sizes[case.plant_size]) for case in (usual, *fixed)]) if fixed else []
-        runs = {False: iter(first[len(plants) :]), True: iter(second[1:])}
+        free_runs, fixed_runs = iter(first[len(plants) :]), iter(second[1:])
         return [
-            self._pair(case, next(runs[case.fixed]), second[0] if case.fixed else first[0], sizes[case.plant_size])
+            self._pair(case, next(fixed_runs), second[0], sizes[case.plant_size])
+            if case.fixed
+            else self._pair(case, next(free_runs), first[0], sizes[1])
             for case in planned
         ]
 
@@ -140,7 +141,7 @@ class ScenarioSimulator:
         if np.allclose(energy, usual, rtol=1e-9, atol=0):
             with _about(case.scenario):
                 notes += _without_effect(case.scenario, split_uses(baseline.hourly, self.site().hours))
-        return Pair(energy, usual, case.weather.hourly, notes)
+        return Pair(energy, usual, notes)
 
 
 def check_retrofit(scenario: Scenario, model: Model) -> None:

@@ -160,6 +160,13 @@ def test_a_change_that_would_reach_part_of_the_building_or_none_is_refused(name,
         sweep.check_changes(hut(more), {name: 0.8})
 
 
+def test_a_program_that_multiplies_its_own_flow_is_scaled_once():
+    model = hut(LEAK + "EnergyManagementSystem:Program, p, SET leak = 2, SET leak = leak * share;")
+    sweep.apply(model, {"infiltration": 0.5})
+    (program,) = model.objects("EnergyManagementSystem:Program")
+    assert program.obj[2:] == ["SET LEAK = (2) * 0.5000000", "SET leak = leak * share"]
+
+
 def test_an_efficiency_that_reaches_part_of_its_end_use_is_not_calibrated():
     assert factor_range(hut("Chiller:ConstantCOP, A, 1, 3;"), "cooling_efficiency") == (0, np.inf)
     assert factor_range(hut("Chiller:ConstantCOP, A, 1, 3; Chiller:Absorption, B;"), "cooling_efficiency") is None
