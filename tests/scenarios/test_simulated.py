@@ -1,9 +1,11 @@
 import shutil
 
+import pandas as pd
 import pytest
 
 import hybrid
 from hybrid.scenarios.files import read_scenario
+from hybrid.scenarios.simulated import _without_effect
 
 
 @pytest.mark.parametrize(
@@ -22,6 +24,14 @@ def test_a_scenario_takes_only_finite_numbers(tmp_path, text):
     (tmp_path / "s.toml").write_text(text)
     with pytest.raises(hybrid.InputError, match=r"s\.toml: .*number"):
         read_scenario(tmp_path / "s.toml")
+
+
+def test_no_saving_is_an_answer_only_where_that_plant_never_ran():
+    burners = hybrid.Scenario(retrofit={"heating_efficiency": 1.1, "cooling_efficiency": 1})
+    summer = pd.DataFrame({"cooling_kwh": [5], "oil_heating_kwh": [0]})
+    assert [note.name for note in _without_effect(burners, summer)] == ["retrofit_idle"]
+    with pytest.raises(hybrid.InputError, match=r"^heating_efficiency left the simulation exactly as it was"):
+        _without_effect(burners, summer.assign(oil_heating_kwh=1))
 
 
 @pytest.fixture(scope="module")
