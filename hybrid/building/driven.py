@@ -47,6 +47,7 @@ class DrivenModel:
         self._timetable = Timetable.of(survey.schedules["dst"], survey.design)
         self._schedules: dict[Duty, tuple[str, Rule]] = {}
         self._areas: dict[str, float] = {}
+        self._mirrored: dict[str, str] = {}
         self._derived = thermostats.split_single_setpoints(self.model, survey.schedules)
         self._duties = self._find_duties()
         uses = [use for group in self._duties.values() for use in group]
@@ -134,7 +135,13 @@ class DrivenModel:
 
     def _schedule_text(self, operation: pd.DataFrame, timetable: Timetable) -> str:
         return "".join(
-            timetable.objects(name, rule.values(operation).to_numpy(), self.states.design(duty.source), rule.extremes)
+            timetable.objects(
+                name,
+                rule.values(operation).to_numpy(),
+                self.states.design(duty.source),
+                rule.extremes,
+                actuated=name in self._mirrored,
+            )
             for duty, (name, rule) in self._schedules.items()
         )
 
@@ -196,7 +203,7 @@ class DrivenModel:
                 for name in set(POWER_FIELDS) & set(item.fieldnames):
                     if item[name] and installed_kw != own_kw:
                         item[name] *= installed_kw / own_kw
-        if not self.has_role("daylight"):  # An older survey does not cover the schedules that switch dimming off.
+        if not self.has_role("sizing"):  # An older survey does not cover the schedules that switch dimming off.
             for lights in self.model.objects("Lights"):
                 lights.Fraction_Replaceable = 0
         overrides.release_loads(self.model, uses)
@@ -208,6 +215,12 @@ class DrivenModel:
         shared = (duty for duty in by_preference if duty.source and not duty.zone)
         overrides.follow_schedules(self.model, {duty.source: self._schedules[duty][0] for duty in shared})
         overrides.release_timetables(self.model)
+        actuated = overrides.actuated_schedules(self.model)
+        self._mirrored = {
+            name: actuated[duty.source] for duty, (name, _) in self._schedules.items() if duty.source in actuated
+        }
+        if self._mirrored and (rule := self._rules.rule(Duty("sizing", ""))):
+            overrides.keep_for_sizing(self.model, self._mirrored, sizing=self._schedule(Duty("sizing", ""), rule))
         if rule := self._rules.rule(Duty("ventilation", "")):
 
             def served(zone: str = "") -> str:

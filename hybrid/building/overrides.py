@@ -8,6 +8,7 @@ from eppy.bunch_subclass import EpBunch
 from hybrid.building import erl
 from hybrid.building.model import Model, name_of
 from hybrid.building.roles import Use, schedule_key
+from hybrid.building.schedules import actuator_name
 
 CLOCK = re.compile(r"\b(Hour|Minute|CurrentTime|DayOfWeek|Holiday)\b", re.IGNORECASE)
 """The built-in variables by which a program keeps a timetable of its own."""
@@ -20,10 +21,10 @@ SETPOINT_TYPE = "Zone Temperature Control"
 SETPOINT_ROLES = {"HEATING SETPOINT": "heating", "COOLING SETPOINT": "cooling"}
 
 
-def actuated_schedules(model: Model) -> set[str]:
-    """The keys of the schedules that a program may override."""
+def actuated_schedules(model: Model) -> dict[str, str]:
+    """By key, the names of the schedules that a program may override."""
     actuators = (item for item, kind, _ in _actuators(model) if kind.startswith("SCHEDULE:"))
-    return {schedule_key(str(item.Actuated_Component_Unique_Name)) for item in actuators}
+    return {schedule_key(name): name for name in (str(item.Actuated_Component_Unique_Name) for item in actuators)}
 
 
 def actuated_setpoints(model: Model) -> Iterator[tuple[EpBunch, str, str]]:
@@ -90,6 +91,19 @@ def follow_schedules(model: Model, replacements: Mapping[str, str]) -> None:
         key = schedule_key(str(sensor[erl.SENSOR_KEY]))
         if name_of(sensor, erl.SENSOR_VARIABLE) == "SCHEDULE VALUE" and key in replacements:
             sensor[erl.SENSOR_KEY] = replacements[key]
+
+
+def keep_for_sizing(model: Model, originals: Mapping[str, str], *, sizing: str) -> None:
+    """Where the schedule `sizing` is 1, give each new schedule the value of the overridden one that it replaced.
+
+    What a program does on a design day depends on the plant, so the survey's values would size it differently.
+    The actuators are written with the schedules, whose type they have to name.
+    """
+    is_sizing = erl.add_sensor(model, sizing, "Schedule Value").Name
+    for name, original in originals.items():
+        new = actuator_name(name)
+        old = erl.add_sensor(model, original, "Schedule Value").Name
+        erl.add_program(model, [f"IF {is_sizing} > 0", f"SET {new} = {old}", "ELSE", f"SET {new} = Null", "ENDIF"])
 
 
 def _actuators(model: Model) -> Iterator[tuple[EpBunch, str, str]]:

@@ -57,7 +57,7 @@ CLAIMS = (
         ("Schedule_Name", "Design_Power_Input_Schedule"),
         since=2,
     ),
-    Claim("daylight", ("Daylighting:Controls",), ("Availability_Schedule",), since=2),
+    Claim("sizing", ("Daylighting:Controls",), ("Availability_Schedule",), since=2),
     Claim("occupancy", ("People",), ("Number_of_People",)),
     *_thermostats("heating"),
     *_thermostats("cooling"),

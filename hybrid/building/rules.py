@@ -68,7 +68,9 @@ class Rules:
             return Rule(lambda operation: self._load(role, source, operation), (0, self._survey.peak(source)))
         if role == VARIABLE_EQUIPMENT:
             return self._variable_equipment(source)
-        if role == "daylight":  # The readings include any dimming, so it acts only while the plant is sized.
+        if (
+            role == "sizing"
+        ):  # It acts only while the plant is sized, as daylight dimming does: the readings include it.
             return Rule(lambda operation: 0 * operation["hvac_in_use"], (0, 1))
         if role in THERMOSTATS:
             return self._thermostat(duty) if source else None

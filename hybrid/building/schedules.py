@@ -78,8 +78,16 @@ class Timetable:
         study_days = sum(at < self.study_days for at in kept)
         return Timetable([self.keys[at] for at in kept], self.positions[kept], study_days)
 
-    def objects(self, name: str, hourly: np.ndarray, design: np.ndarray, extremes: tuple[float, float]) -> str:
-        """The IDF text of one schedule.
+    def objects(
+        self,
+        name: str,
+        hourly: np.ndarray,
+        design: np.ndarray,
+        extremes: tuple[float, float],
+        *,
+        actuated: bool = False,
+    ) -> str:
+        """The IDF text of one schedule. If it is `actuated`, an EMS actuator of its `actuator_name` comes with it.
 
         Some sizing reads a schedule's lowest and highest value of the year. `extremes` pins them, on a
         day type that never occurs, so that they are the same whatever the hourly values.
@@ -96,7 +104,13 @@ class Timetable:
                 spans.append(_Span(date, date, {}))
             spans[-1].last = date
             spans[-1].days |= calendar[date]
-        return "\n".join((_year if len(spans) <= MOST_WEEKS else _compact)(name, spans)) + "\n\n"
+        kind, write = ("Schedule:Year", _year) if len(spans) <= MOST_WEEKS else ("Schedule:Compact", _compact)
+        actuator = [f"EnergyManagementSystem:Actuator,{actuator_name(name)},{name},{kind},Schedule Value;"]
+        return "\n".join([*write(name, spans), *(actuator if actuated else [])]) + "\n\n"
+
+
+def actuator_name(schedule: str) -> str:
+    return schedule.replace(" ", "_")
 
 
 def _fallback(span: _Span) -> Day:

@@ -51,3 +51,14 @@ def test_a_program_that_switches_plant_by_the_weather_goes_on(shop):
     run = building.watch(building.used(), outside).loc[12]
     mild, cold = run["hvac_kwh"][run[outside] > 1], run["hvac_kwh"][run[outside] < -1]
     assert (mild.max(), cold.min() > 0) == (0, True)
+
+
+def test_a_program_that_overrides_a_set_point_on_design_days_sizes_the_plant_as_before(shop):
+    more = f"""Schedule:Compact,Held,,Through: 12/31,For: AllDays,Until: 24:00,24;
+        HVACTemplate:Thermostat,Stat,,21,Held; {CALLED}
+        EnergyManagementSystem:Sensor,outside,Environment,Site Outdoor Air Drybulb Temperature;
+        EnergyManagementSystem:Actuator,it,Held,Schedule:Compact,Schedule Value;
+        EnergyManagementSystem:Program,Own,IF outside > 32.5,SET it = 30,ELSE,SET it = Null,ENDIF;"""
+    building = shop("other_equipment", JANUARY, without="HVACTemplate:Thermostat", more=more)
+    own, driven = ([*map(float, run.sizes().values())] for run in (building.before, building.drive(building.used())[1]))
+    assert driven == pytest.approx(own, rel=0.01)  # The override arrives one time step late.
