@@ -37,7 +37,7 @@ RATIO_PRIOR_HOURS = 12
 
 @dataclass
 class Trainer:
-    """Fits predictors to uses of a dataset. The first fit tunes; later ones reuse its settings."""
+    """Fits predictors to parts of a dataset. The first fit tunes; later ones reuse its settings."""
 
     dataset: pd.DataFrame
     settings: TrainingSettings
@@ -110,8 +110,8 @@ class Trainer:
         return {HISTORY: self._learn(HISTORY, Learner(settings=self.settings, trend=False), kwh)} if len(kwh) else {}
 
     def _fit_bias_model(self, predictor: Predictor, use: str, y: pd.Series) -> None:
-        """The ratio carries a scenario's effect over to the meters. The bias model is blind to the drivers'
-        levels, since a building's history cannot say how it would change with them."""
+        """A ratio, and an SVR on what that leaves. The SVR is blind to the drivers' levels, since a building's history
+        cannot say how it would change with them."""
         if y.empty:
             return
         learner = Learner(settings=self.settings, trend=False, ignored=LEVEL_GROUPS)

@@ -21,17 +21,20 @@ def runs(request, outcome, tmp_path_factory):
     return hybrid.augment(study).runs
 
 
+@pytest.mark.engine
 def test_there_are_27_different_results(runs):
     assert runs["electricity_kwh"].round().nunique() == runs["hvac_kwh"].round(1).nunique() == 27
 
 
 @pytest.mark.parametrize("driver", ["lighting", "equipment", "hvac"])
+@pytest.mark.engine
 def test_each_driver_raises_its_own_end_use(runs, driver):
     others = [name for name in ("lighting", "equipment", "hvac") if name != driver]
     by_level = runs.pivot(index=others, columns=driver, values=f"{driver}_kwh")
     assert (np.diff(by_level) > 0).all()
 
 
+@pytest.mark.engine
 def test_a_level_is_the_typical_working_days_peak_share(outcome):
     run = outcome.augmentation.dataset.query(
         "run == 'lighting 0.6 equipment 0.3 hvac 0.9' and day_type == 'Working day'"
@@ -40,6 +43,7 @@ def test_a_level_is_the_typical_working_days_peak_share(outcome):
     assert (peaks / [14.4, 20.8, 1]).tolist() == pytest.approx([0.6, 0.3, 0.9], rel=0.02)
 
 
+@pytest.mark.engine
 def test_the_dataset_holds_real_and_simulated_hours(outcome):
     dataset = pd.read_parquet(outcome.report.parent / "dataset.parquet")
     assert dataset["source"].value_counts().to_dict() == {"simulated": 28 * 63 * 24, "real": 63 * 24 - 30}
@@ -56,6 +60,7 @@ def test_closures_do_not_pull_the_typical_day_down(seed):
     assert day[[3, 12]].tolist() == pytest.approx([0.1, 0.6], abs=0.01)
 
 
+@pytest.mark.engine
 def test_quick_runs_predict_the_combinations_and_say_so(finished_study, outcome):
     quick = hybrid.run(finished_study, quick=True)
     assert quick.augmentation.dataset.query("source == 'simulated'")["run"].nunique() == 5

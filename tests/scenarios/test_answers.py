@@ -1,10 +1,16 @@
 import shutil
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 import hybrid
+from hybrid.scenarios.answers import Forecaster
+from hybrid.scenarios.simulated import ScenarioSimulator
+from hybrid.study.end_uses import remainder
+from hybrid.study.tariffs import Accounts
 
+pytestmark = pytest.mark.engine
 DRIVERS = ["lighting_kwh", "equipment_kwh", "hvac_in_use"]
 
 
@@ -39,10 +45,12 @@ def test_a_drivers_file_gives_the_same_as_its_scenario(finished_study, outcome, 
     assert predicted.to_numpy() == pytest.approx(outcome.scenarios["Fewer people"].hourly.to_numpy(), abs=1e-3)
 
 
-def test_drivers_unlike_the_training_get_an_answer_and_a_warning(finished_study, outcome):
+def test_drivers_unlike_the_training_are_simulated_and_say_so(finished_study, outcome):
     drivers = outcome.usual.loc["2018-06-20", DRIVERS].assign(lighting_kwh=100.0)
-    with pytest.warns(hybrid.HybridWarning, match="lighting_kwh is far outside.*24 hours"):
-        assert (hybrid.predict(finished_study, drivers=drivers)["electricity_kwh"] >= 100).all()
+    with pytest.warns(hybrid.HybridWarning, match="lighting_kwh is far outside.*24 hours.*simulated"):
+        predicted = hybrid.predict(finished_study, drivers=drivers)
+    assert predicted["lighting_kwh"].tolist() == pytest.approx([100] * 24, rel=0.001)
+    assert predicted["hvac_kwh"].sum() > 1.2 * outcome.usual.loc["2018-06-20", "hvac_kwh"].sum()
 
 
 @pytest.mark.parametrize(
@@ -105,6 +113,8 @@ def simulated(outcome, tmp_path_factory):
         "chiller": {"retrofit": {"cooling_efficiency": 1.5}},
         "set point": {"retrofit": {"cooling_setpoint": 2}},
         "glass": {"retrofit": {"WindowMaterial:SimpleGlazingSystem.Solar_Heat_Gain_Coefficient": "x0.3"}},
+        "oil": {"retrofit": {"Boiler:HotWater.*.Fuel_Type": "FuelOilNo2"}},
+        "plant off": {"scale": {"hvac": 0}},
         "dark": {"scale": {"lighting": 0.1}, "retrofit": {"infiltration": 1}},
     }
     study = shutil.copytree(outcome.study.folder, tmp_path_factory.mktemp("simulated") / "study")
@@ -120,9 +130,46 @@ def test_what_the_predictor_has_not_seen_is_simulated_and_no_change_is_exactly_n
         assert set(simulated[name].interval.values()) == {(0, 0)}
 
 
-def test_a_simulated_baseline_is_corrected_to_the_meters_like_the_predictors(simulated, outcome):
-    for name in ("same", "warmer"):
-        assert simulated[name].baseline.sum().tolist() == pytest.approx(outcome.usual.sum().tolist(), rel=0.01)
+def test_both_paths_have_the_same_baseline(simulated, outcome):
+    assert simulated["same"].hourly.equals(outcome.usual)
+    assert simulated["warmer"].baseline.equals(outcome.usual)
+
+
+def test_a_retrofit_may_bring_a_fuel_which_no_meter_has_checked(simulated):
+    answer = simulated["oil"]
+    oil = answer.change["oil_kwh"]
+    assert answer.usual["oil_kwh"] == 0
+    assert oil == pytest.approx(-answer.change["gas_kwh"], rel=0.05)
+    assert answer.interval["oil_kwh"] == pytest.approx((0, 2.645 * oil), rel=0.001)
+
+
+def test_no_end_use_is_negative_and_no_interval_saves_more_than_is_used(simulated, outcome):
+    assert simulated["plant off"].totals["hvac_kwh"] < 0.01 * simulated["plant off"].usual["hvac_kwh"]
+    for answer in (*simulated.values(), *outcome.scenarios.values()):
+        assert min(answer.hourly.min(axis=None), remainder(answer.hourly).min()) > -1e-9
+        assert all(low >= -answer.usual[name] for name, (low, _) in answer.interval.items())
+
+
+def test_usual_peaks_are_the_meters(simulated, outcome):
+    metered = outcome.calibration.readings["electricity_kwh"][:"2018-06"].resample("MS").max()
+    assert simulated["same"].usual_monthly["peak_kw"][:2].tolist() == pytest.approx(metered.tolist())
+
+
+def test_with_solar_panels_a_saving_is_shared_between_import_and_export(outcome):
+    generation = 0.06 * outcome.calibration.conditions["ghi_w_m2"]
+    calibration, settings = replace(outcome.calibration, generation=generation), outcome.study.settings
+    accounts = Accounts(calibration.conditions, settings.tariff, settings.carbon)
+    simulator = ScenarioSimulator(None, calibration, None)
+    forecaster = Forecaster(
+        calibration, outcome.augmentation.typical_days, outcome.training, accounts, simulator, "UTC"
+    )
+    without = outcome.scenarios["New lights"]
+    (answer,) = forecaster.answers([without.scenario])
+    change = answer.change
+    assert change["electricity_kwh"] == pytest.approx(without.change["electricity_kwh"])
+    assert change["import_kwh"] - change["export_kwh"] == pytest.approx(change["electricity_kwh"])
+    assert without.change["cost"] < change["cost"] < 0 < change["export_kwh"]
+    assert answer.interval["cost"][1] - change["cost"] < without.interval["cost"][1] - without.change["cost"]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +200,7 @@ def test_chosen_days_and_hours_change_and_no_others(simulated, outcome):
 
     assert set(changed("fridays")["date"].dt.strftime("%a %b")) == {"Fri Jun"}
     assert set(changed("evenings")["hour"]) == {17, 18, 19, 20, 21}
-    assert changed("longer")["hour"].min() == 16
+    assert not changed("longer")["hour"].between(8, 12).any()
     longer = simulated["longer"]
     assert (longer.hourly["hvac_in_use"] > 0).sum() - (longer.baseline["hvac_in_use"] > 0).sum() == 2 * 44
 

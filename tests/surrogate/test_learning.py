@@ -51,12 +51,14 @@ assert np.allclose(best, 1, atol=0.05) and logging.root.handlers == handlers and
     assert (done.returncode, done.stdout + done.stderr, list(tmp_path.iterdir())) == (0, "", [])
 
 
+@pytest.mark.engine
 def test_the_same_seed_gives_the_predictor_that_was_stored(outcome):
     again = train(outcome.augmentation.dataset, outcome.study.settings.training)
     hours = outcome.calibration.operation.join(outcome.calibration.conditions)
     assert again.predictor.predict(hours).to_numpy() == pytest.approx(outcome.usual.to_numpy(), abs=1e-6)
 
 
+@pytest.mark.engine
 def test_validation_is_on_whole_weeks_and_combinations_that_nothing_was_fitted_to(outcome):
     dataset, settings = outcome.augmentation.dataset, outcome.study.settings.training
     left_out, tuning = _split_runs(dataset.query("source == 'simulated'")["run"].unique().tolist(), settings.seed)
@@ -70,6 +72,7 @@ def test_validation_is_on_whole_weeks_and_combinations_that_nothing_was_fitted_t
     assert outcome.training.validation["combinations"]["electricity"].n == len(left_out) * 2 * 168
 
 
+@pytest.mark.engine
 def test_held_out_errors_are_small_and_below_those_of_history_alone(outcome):
     errors = {case: targets["electricity"].mre for case, targets in outcome.training.validation.items()}
     assert errors["combinations"] < 6
@@ -88,6 +91,7 @@ def test_a_streak_is_carried_across_a_missing_week_and_fades_beyond_the_readings
     assert np.abs(residual[day > 260]).max() < 0.01
 
 
+@pytest.mark.engine
 def test_the_swarm_beats_the_untuned_settings_and_validation_chooses_the_learner(outcome):
     search = outcome.training.searches["hvac.on.response"]
     assert search.costs == sorted(search.costs, reverse=True)
@@ -95,6 +99,7 @@ def test_the_swarm_beats_the_untuned_settings_and_validation_chooses_the_learner
     assert search.learner_costs[search.learner] <= min(search.learner_costs.values()) / 0.9
 
 
+@pytest.mark.engine
 def test_uncorrected_usual_operation_is_the_calibrated_run_far_more_closely_than_the_surrogates_have_it(outcome):
     hours, predictor = outcome.calibration.operation.join(outcome.calibration.conditions), outcome.training.predictor
     x, simulated = features(hours), outcome.calibration.after["hvac_kwh"]
