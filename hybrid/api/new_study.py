@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hybrid.core.errors import HybridWarning, InputError, file_errors
+from hybrid.core.writing import write_all
 from hybrid.inputs import references
 from hybrid.inputs.references import Location
 
@@ -74,9 +75,12 @@ def init(
                 raise InputError(f"{path}: this file exists already. Choose another folder.")
         for name in FOLDERS:
             (folder / name).mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / name).write_bytes(content)
+        # study.toml comes last, as it is what makes the folder a study.
+        write_all(folder, dict(sorted(files.items(), key=lambda item: item[0] == "study.toml")))
+        if energyplus:
+            from hybrid.engine.search import remember
+
+            remember(Path(energyplus))
     for problem in problems:
         warnings.warn(problem, HybridWarning, stacklevel=2)
     return folder
@@ -100,7 +104,8 @@ def _own_study(
     """The study's files by name, and what the user has still to settle."""
     from hybrid.api import files as inspect
     from hybrid.api.study_text import STATION, STUDY, building_table, meter_entries, quoted, setting
-    from hybrid.inputs.calendar import country_of, known_timezone
+    from hybrid.inputs.calendar import known_timezone
+    from hybrid.inputs.regions import region_of
     from hybrid.inputs.text import read_bytes
     from hybrid.inputs.weather.sources import is_epw
 
@@ -151,7 +156,7 @@ def _own_study(
         weather=f"[{', '.join(weather_names)}]" if len(weather) > 1 else weather_names[0],
         typical_weather=setting("typical_weather", copy(base, "weather") if base else None, '"tmy3:Chicago"'),
         timezone=quoted(timezone),
-        holidays=quoted(country_of(timezone)),
+        holidays=quoted(region_of(timezone)),
         station=station,
         meters="".join(entry for entry, _ in entries),
     ).encode()

@@ -137,7 +137,7 @@ def _to_settle(error: InputError) -> list[str]:
 
 def _unsettled_columns(source: Path, timezone: str) -> list[str]:
     try:
-        channels, _ = find_channels(source, timezone, Layout())
+        channels = find_channels(source, timezone, Layout())[0]
     except InputError:
         return []
     measures = [(each.name, each.meaning) for each in channels if each.meaning.use != OTHER][:MOST_LISTED]

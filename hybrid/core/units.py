@@ -94,6 +94,7 @@ LETTERS = {"W": "W", "J": "J", "L": "litre", "l": "litre", "t": "tonne", "RT": "
 _UNIT = re.compile("(?<![a-z])(?:" + "|".join(f"({spelling})" for spelling in SPELLINGS.values()) + ")(?![a-z])")
 
 MULTIPLES = {
+    r"tens": 10,
     r"hundreds?": 1e2,
     r"thousands?|tausend|tsd|milliers?": 1e3,
     r"lakhs?": 1e5,

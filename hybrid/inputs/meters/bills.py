@@ -52,7 +52,7 @@ def billed_meter(
     if choice.is_power:
         rows["kwh"] *= (rows["end"] - rows["start"]) / HOUR
     dropped = _faults(rows, choice, layout)
-    notes += faults.gap_notes(dropped, "bills or totals", "%Y-%m-%d")
+    notes += faults.gap_notes(dropped, "total", "%Y-%m-%d")
     rows["kwh"] = rows["kwh"].mask(pd.DataFrame(dropped).any(axis=1).to_numpy()) * choice.factor
     total = float(rows["kwh"].sum())
     if (rows["end"] - rows["start"]).median() < 23 * HOUR:

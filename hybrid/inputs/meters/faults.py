@@ -80,16 +80,15 @@ def billed_spikes(kw: pd.Series, *, seasonal: bool, whole_year: bool) -> pd.Seri
     return kw > limit
 
 
-def gap_notes(dropped: dict[str, pd.Series], what: str, time_format: str) -> list[Note]:
-    """`dropped` marks, for each kind of fault, the rows that have it, by their start."""
-    return [
-        Note(
-            f"{kind.replace(' ', '_')}_readings",
-            f"{rows.sum()} {kind} {what} were taken as missing, the first at {rows.idxmax():{time_format}}.",
-        )
-        for kind, rows in dropped.items()
-        if rows.any()
-    ]
+def gap_notes(dropped: dict[str, pd.Series], noun: str, time_format: str) -> list[Note]:
+    """`dropped` marks, for each kind of fault, the rows that have it, by their start. `noun` is what a row is."""
+    notes = []
+    for kind, rows in dropped.items():
+        if count := rows.sum():
+            were = f"{noun} was taken as missing," if count == 1 else f"{noun}s were taken as missing, the first"
+            text = f"{count} {kind} {were} at {rows.idxmax():{time_format}}."
+            notes.append(Note(f"{kind.replace(' ', '_')}_readings", text))
+    return notes
 
 
 def flat_runs(hourly: pd.Series) -> pd.Series:

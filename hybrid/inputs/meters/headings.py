@@ -17,7 +17,7 @@ NOT_ENERGY = (
     r"|insolation|pressure|calorific|heat_(?:content|index)|tank_level|stock|inventory|remaining|on_?site_renewable"
 )
 FLOWS = {
-    EXPORT: r"export\w*|received|returned|feed_?in|to_(?:the_)?grid|(?:netz)?einspeisung|injection|teruglevering",
+    EXPORT: r"export\w*|surplus|received|returned|feed_?in|to_(?:the_)?grid|(?:netz)?einspeisung|injection|teruglevering",
     IMPORT: r"import(?:s|ed)?|from_(?:the_)?grid|netzbezug",
     GENERATION: r"generat(?:ion|ed|or)|solar|pv|photovoltaics?|yield|produced|production$|electric_wind|erzeugung",
 }
@@ -69,17 +69,19 @@ MIXED = Doubt("names more than one kind of energy")
 DOUBTS = {
     NOT_MEASURED: r"forecast\w*|predict\w+|project(?:ed|ion)|expected|estimate[ds]?|est|budget\w*"
     r"|target|plan(?:ned)?|goal|base_?line|benchmark|reference|typical|modell?ed|simulated|normali[sz]ed"
-    r"|prev(?:ious)?|prior|last_(?:year|month|week|period)|(?:year|yr)_(?:ago|before|earlier)|ly|py|comparison"
+    r"|(?:prev|previous|prior|last)_(?:year|month|week|period)|prev(?:ious)?|prior"
+    r"|(?:year|yr)_(?:ago|before|earlier)|ly|py|comparison"
     r"|weather_(?:adjusted|corrected)|prognose|vorjahr\w*|pr[ée]vision",
     EXTREME: r"peak|max(?:imum|imale?)?|min(?:imum)?|highest|lowest|md|spitze\w*",
     STATISTIC: r"savings?|saved|avoided|reduction|variance|deviation|std|median|percentile|rolling|moving|trailing"
     r"|to_date|loss(?:es)?|(?:source|primary)_energy|capacity|contract(?:ed)?|limit|allowance|threshold"
-    r"|[ym]td|rated|installed|base_?load",
+    r"|[ym]td|rated|installed|base_?load|increase|decrease|difference|vs|versus|eac",
 }
 TARIFF_BANDS = (
     r"(?:on|off|mid)?_?peak|shoulder|day(?:time)?|night(?:time)?|weekdays?|weekends?|(?:rate|tier|tariff)_?\d|ht|nt"
     r"|controlled"
 )
+EXCLUSIONS = r"ex|excl\w*|without|less|minus"
 SELF_CONSUMED = r"self_?(?:consum\w+|use)|eigenverbrauch|(?:solar|pv)_(?:energy_)?(?:used|consum\w+)"
 NUMBERED = r"meter|building|bldg|block|room|floor|level|panel|circuit|unit|no|zone|channel|feeder|board|suite|site|id"
 """Words after which a number is a name."""
@@ -134,7 +136,7 @@ def meaning_of(text: str) -> Meaning:
     name = plain_name(quantity.rest)
     average = is_rate or has_words(name, AVERAGE)
     is_energy = quantity.unit is not None and quantity.unit not in POWER_KW
-    is_part = (is_energy and has_words(name, TARIFF_BANDS)) or has_words(name, SELF_CONSUMED)
+    is_part = (is_energy and has_words(name, TARIFF_BANDS)) or has_words(name, f"{SELF_CONSUMED}|{EXCLUSIONS}")
     fuels = _fuels_in(name)
     if tidy in METERED:
         use: str | None = tidy
@@ -148,7 +150,7 @@ def meaning_of(text: str) -> Meaning:
         doubt = PART
     elif len(fuels) > 1 or (use in THERMAL_FUELS and has_words(name, r"export\w*|generated|generation|produc\w+")):
         doubt = doubt or MIXED
-    elif _holds_a_factor(quantity.rest):
+    elif _holds_a_factor(quantity.rest) or (fuels and has_words(name, f"(?:{FUELS[fuels[0]].words})_10")):
         doubt = doubt or NUMBER
     elif average and is_energy and period is None:
         doubt = doubt or STATISTIC
@@ -173,7 +175,7 @@ def _period_in(text: str) -> tuple[str | None, bool, str]:
     spaced = re.sub(OWN_INTERVAL, " ", text.replace("_", " "), flags=re.IGNORECASE)
     for period, (after_per, alone) in PERIODS.items():
         for is_rate, pattern in (
-            (True, rf"(?:/ ?|\bper |\bpro |\bpar )(?:{after_per})\b"),
+            (True, rf"(?:/ ?|\bper |\bpro |\bpar |\b(?:a|each) (?=day))(?:{after_per})\b"),
             (False, rf"\b(?:{alone})\b"),
         ):
             if re.search(pattern, spaced, re.IGNORECASE):

@@ -90,5 +90,5 @@ def _without_faults(kw: pd.Series, choice: Choice, layout: Layout) -> tuple[pd.S
     negative, spikes = (kw < 0) & (not choice.with_solar), faults.spikes(kw)
     zero = faults.false_zeros(kw) if choice.is_never_zero(kw) else pd.Series(False, kw.index)
     dropped = {"negative": negative, "zero": zero, "spike": spikes & (layout.spikes == "drop")}
-    notes = faults.gap_notes(dropped, "readings", "%Y-%m-%d %H:%M")
+    notes = faults.gap_notes(dropped, "reading", "%Y-%m-%d %H:%M")
     return kw.mask(negative | zero | dropped["spike"]), int(spikes.sum()), notes

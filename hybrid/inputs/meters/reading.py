@@ -21,6 +21,7 @@ from hybrid.inputs.meters.intervals import hourly_meter
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.meters.meter import Meter
 from hybrid.inputs.meters.readings import Readings, add_up
+from hybrid.inputs.meters.undecided import check_title, undecided
 from hybrid.inputs.tables.clock import Placed, interval_of, place
 from hybrid.inputs.tables.grids import grids
 from hybrid.inputs.tables.table import table_in
@@ -62,17 +63,18 @@ class _Series:
     """The rows that held an error code."""
 
 
-def find_channels(path: Path, timezone: str | None, layout: Layout) -> tuple[list[Channel], list[Note]]:
+def find_channels(path: Path, timezone: str | None, layout: Layout) -> tuple[list[Channel], list[Note], str]:
+    """A file's channels, the notes on its layout, and its title."""
     if content := green_button.xml_in(path):
-        return list(green_button.channels(path, content)), []
+        return list(green_button.channels(path, content)), [], ""
     found = list(grids(path, layout.sheet))
     if nem := next(filter(nem12.is_nem, found), None):
-        return list(nem12.channels(path, nem)), []
+        return list(nem12.channels(path, nem)), [], ""
     table = table_in(path, found)
     del found  # It holds the whole file's text.
     families = wide.families(table, layout, timezone)
     channels = wide.channels(table, families, layout, timezone) if families else long.channels(table, layout, timezone)
-    return list(channels), table.notes
+    return list(channels), table.notes, table.title
 
 
 def read_meter_files(entries: Sequence[tuple[Path, Layout]], timezone: str) -> list[MeterFile]:
@@ -91,8 +93,9 @@ def read_meter_file(
 ) -> MeterFile:
     """`generates` says that the building is known to generate electricity, whatever this file shows."""
     layout = layout or Layout()
-    channels, notes = find_channels(path, timezone, layout)
+    channels, notes, title = find_channels(path, timezone, layout)
     choices = choose(path, channels, layout, generates=generates)
+    check_title(path, title, choices, layout)
     uses = {choice.use for choice in choices}
     by_stamps = defaultdict(list)
     for choice in choices:
@@ -112,7 +115,7 @@ def read_meter_file(
     if [meter.use for meter in meters if meter.use in (GENERATION, IMPORT, EXPORT, ELECTRICITY.column)] == [IMPORT]:
         text = "in a building that generates no electricity, a study takes import as its whole use, and zeros as gaps."
         notes.append(Note("import_alone", text))
-    return MeterFile(path, meters, list(dict.fromkeys(notes)), _undecided(read, layout))
+    return MeterFile(path, meters, list(dict.fromkeys(notes)), undecided(channels, read, layout))
 
 
 def _read_together(
@@ -137,7 +140,7 @@ def _read_together(
         cumulative = _is_cumulative(choice, values)
         notes = _notes(series, cumulative=cumulative)
         parts = [(choice, values)]
-        if not has_export and two_way.is_net(path, choice, values, layout, generates=generates):
+        if not has_export and two_way.is_net(path, choice, values, layout, cumulative=cumulative, generates=generates):
             parts = two_way.import_and_export(choice, values, cumulative=cumulative)
             text = 'it is a net meter, and was split into import and export. If not, set negative = "missing".'
             notes.append(Note("net_meter", text))
@@ -176,11 +179,9 @@ def _shares_dates(channel: Channel) -> bool:
 def _notes(series: _Series, *, cumulative: bool) -> list[Note]:
     notes = []
     if series.codes.any():
-        first = series.choice.channel.stamps.wall[series.codes].min()
-        text = (
-            f"{series.codes.sum()} readings are an error code and were taken as missing, the first on {first:%Y-%m-%d}."
+        notes += faults.gap_notes(
+            {"error code": series.codes.set_axis(series.choice.channel.stamps.wall).sort_index()}, "reading", "%Y-%m-%d"
         )
-        notes.append(Note("error_codes", text))
     if cumulative and series.choice.cumulative is None:
         text = "the values only rise, so it was read as a cumulative register. If not, set cumulative = false."
         notes.append(Note("register", text))
@@ -204,22 +205,3 @@ def _unused(channels: list[Channel], meters: list[Meter]) -> list[Note]:
         each.name if each.heading in shared else each.heading or each.name for each in channels if each.name not in read
     ]
     return [Note("columns_ignored", f"these columns or meters were not used: {some(names, 12)}.")] if names else []
-
-
-def _undecided(read: list[tuple[Choice, Meter]], layout: Layout) -> str | None:
-    whole = [(choice, meter) for choice, meter in read if choice.use == ELECTRICITY.column]
-    net = [meter.name for _, meter in whole if meter.use == IMPORT]
-    if net and any(meter.use == ELECTRICITY.column for _, meter in whole):
-        return (
-            f'"{net[0]}" is net of export, so the meters of electricity do not add up to the building\'s use. '
-            'Those of the grid have the use "import".'
-        )
-    if layout.columns:
-        return None
-    supplies: dict[str, dict[object, str]] = defaultdict(dict)
-    for choice, meter in read:
-        supplies[meter.use][choice.channel.supply or choice.channel] = meter.name
-    for use, names in supplies.items():
-        if use != IN_USE and len(names) > 1:
-            return f"it holds {len(names)} meters of {use.removesuffix('_kwh')}: {some(names.values(), 12)}."
-    return None

@@ -1,5 +1,6 @@
 """Which of a file's channels hold the building's energy, and of which use, where the study does not say."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from hybrid.core.errors import SettingError, some
 from hybrid.core.fuels import ELECTRICITY, FUELS
 from hybrid.core.units import ENERGY_KWH, POWER_KW
 from hybrid.inputs.meters.channel import Channel
-from hybrid.inputs.meters.headings import LOADS, OTHER, PART, implied_use, meaning_of
+from hybrid.inputs.meters.headings import DOUBTS, LOADS, OTHER, PART, SELF_CONSUMED, implied_use, meaning_of
 from hybrid.inputs.meters.layout import Layout
 from hybrid.inputs.tables.table import plain_name
 
@@ -50,7 +51,7 @@ def _doubted(path: Path, channels: list[Channel]) -> SettingError:
     advice = (
         "Give all the parts the same use, so that they are added up, under columns"
         if doubt is PART
-        else "If it is the metered use all the same, name it, with any factor that it needs, under columns"
+        else "Give the energy that was metered, or name the columns that hold it, with any factor, under columns"
     )
     return SettingError(f'{path}: "{first.name}" {doubt.reason}.', "columns", advice)
 
@@ -129,27 +130,27 @@ def _without_repeats(uses: Uses) -> Uses:
 def _is_needed(channel: Channel, doubtful: list[Channel], uses: Uses, layout: Layout) -> bool:
     """Whether a doubtful channel may hold energy that none of those in `uses` does."""
     meaning = channel.meaning
-    if not (meaning.doubt and meaning.doubt.stops and (meaning.unit or layout.unit)):
+    if not (meaning.doubt and (meaning.unit or layout.unit)):
         return False
+    if not meaning.doubt.stops:
+        # Words that are left over may be a meter's name, as in "Peak House".
+        left_over = meaning_of(re.sub(rf"(?:^|_)(?:{'|'.join(DOUBTS.values())})(?![a-z])", " ", meaning.name)).own_words
+        return meaning.use is None and not any(left_over <= each.meaning.own_words for each in uses)
     if meaning.doubt is not PART:
         return True
-    use = layout.use or meaning.use or implied_use(meaning.unit)
+    use = GENERATION if meaning.says(SELF_CONSUMED) else layout.use or meaning.use or implied_use(meaning.unit)
     wholes = [each for each, own in uses.items() if own == use or (use == ELECTRICITY.column and own == IMPORT)]
     several_parts = sum(each.meaning.doubt is PART for each in doubtful) > 1
     covered = any(several_parts or use == GENERATION or _is_tidy(each) or each.meaning.says("total") for each in wholes)
-    return not covered and not (meaning.use is None and ELECTRICITY.column in uses.values() and meaning.says("self"))
+    return not covered
 
 
 def _with_grid(uses: Uses, *, generates: bool) -> Uses:
     """Beside generation or export, the supplier's meter shows import, and not the building's use."""
     flowing = {use for channel, use in uses.items() if use in (GENERATION, EXPORT) and channel.values().any()}
-    if not flowing:
+    if not flowing and not generates:
         # Suppliers send a column of export to customers who have none.
-        idle = [channel for channel, use in uses.items() if use in (GENERATION, EXPORT)]
-        if len(idle) < len(uses) and not generates:
-            return {channel: use for channel, use in uses.items() if channel not in idle}
-        if not generates:
-            return uses
+        return {channel: use for channel, use in uses.items() if use not in (GENERATION, EXPORT)} or uses
 
     electricity = [channel for channel, use in uses.items() if use == ELECTRICITY.column]
     net = [channel for channel in electricity if channel.meaning.says(NET)]

@@ -6,7 +6,7 @@ from functools import reduce
 
 import pandas as pd
 
-from hybrid.core.columns import GRID
+from hybrid.core.columns import EXPORT, GRID
 from hybrid.core.errors import SettingError
 from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.core.units import quantity_in
@@ -100,14 +100,17 @@ def _said_by_name(column: str, cell: str) -> Meaning:
 
 
 def _is_kind(table: Table, name: str) -> bool:
-    """Whether a column says what each row measures: by its heading, or as each of its cells names a unit."""
+    """Whether a column says what each row measures: by its heading, or as its cells name units or flows."""
     column = table.cells[name]
     if name in table.dated or holds_numbers(column.iloc[:50]):
         return False
     if is_named(name, KIND):
         return not holds_numbers(column) and not _holds_qualities(column)
     texts = sample(column).unique()
-    return 0 < len(texts) <= 20 and all(quantity_in(text).unit and not text[0].isdigit() for text in texts)
+    if not 0 < len(texts) <= 20:
+        return False
+    names_flows = len(texts) > 1 and not is_named(name, NAMED) and any(meaning_of(text).use == EXPORT for text in texts)
+    return names_flows or all(quantity_in(text).unit and not text[0].isdigit() for text in texts)
 
 
 def _holds_qualities(column: pd.Series) -> bool:

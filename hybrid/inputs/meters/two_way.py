@@ -20,7 +20,7 @@ STANDBY = 0.02
 """What an inverter may draw at night, as a share of its highest output."""
 
 
-def is_net(path: Path, choice: Choice, values: pd.Series, layout: Layout, *, generates: bool) -> bool:
+def is_net(path: Path, choice: Choice, values: pd.Series, layout: Layout, *, cumulative: bool, generates: bool) -> bool:
     """Whether a meter's negative readings are export. `values` are in the file's order, without error codes."""
     if choice.use not in (ELECTRICITY.column, IMPORT) or choice.with_solar or layout.negative == "missing":
         return False
@@ -28,7 +28,8 @@ def is_net(path: Path, choice: Choice, values: pd.Series, layout: Layout, *, gen
     negative = values < 0
     if layout.negative == "export":
         return True
-    if choice.channel.meaning.says(NET) and (generates or negative.any()):
+    turns_back = cumulative and not (values.is_monotonic_increasing or values.is_monotonic_decreasing)
+    if choice.channel.meaning.says(NET) and (generates or negative.any() or turns_back):
         return True
     if not (values > 0).any() and values[negative].nunique() > 1:
         cause = f"{path}, {choice.channel.name}: no reading is above zero."

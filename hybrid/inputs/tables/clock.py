@@ -63,7 +63,7 @@ def place(
         local, why = (None, "") if layout.clock == "standard" else _civil(wall, real, lead, timezone, layout)
         if local is not None and (strays := wall[local.isna() & real]).size:
             first = f"{strays.iloc[0]:%Y-%m-%d %H:%M}"
-            text = f"{len(strays)} readings in an hour that {timezone} skipped were left out, the first at {first}."
+            text = f"readings in an hour that {timezone} skipped were left out: {len(strays)}, from {first}."
             notes.append(Note("skipped_hour", text))
         if why:
             text = f'{why}, so it was read as standard time all year. If it is UTC, set clock = "utc".'

@@ -33,6 +33,8 @@ class Table:
     """The columns that hold dates."""
     separator: str | None
     notes: list[Note]
+    title: str = ""
+    """The sheet's name, and the text above the header."""
 
     def error(self, column: pd.Series, wrong: pd.Series, cause: str) -> InputError:
         """An error about the first cell of `column` where `wrong` holds."""
@@ -90,6 +92,7 @@ def _table(path: Path, start: _Start) -> Table:
     if width > MOST_COLUMNS:
         raise InputError(f"{path}: there are more columns than the limit of {MOST_COLUMNS:,}. Split the file.")
     grid, headings, dated, skip = start.grid, start.headings, start.dated, start.skip
+    title = _title(grid, skip, headings)
     separator, cells = grid.separator, grid.rows_after(skip, width)
     del start, grid  # They hold the whole file's text.
     for position in cells:
@@ -115,7 +118,13 @@ def _table(path: Path, start: _Start) -> Table:
     names = [f"{name} ({position + 1})" if name in names[:position] else name for position, name in enumerate(names)]
     used = [position for position in range(width) if headings[position] or filled[position].any()]
     cells = (cells if kept.all() else cells[kept])[used].set_axis([names[position] for position in used], axis=1)
-    return Table(path, cells, [names[position] for position in dated], separator, notes if len(dropped) else [])
+    return Table(path, cells, [names[position] for position in dated], separator, notes if len(dropped) else [], title)
+
+
+def _title(grid: Grid, skip: int, headings: list[str]) -> str:
+    rows = [row for row in grid.head[:skip] if any(row)]
+    header_rows = 1 if rows[-1:] == [headings] else 2 if any(headings) else 0
+    return "\n".join([grid.sheet or "", *map(" ".join, rows[: len(rows) - header_rows])])
 
 
 def _best_start(path: Path, candidates: list[Grid]) -> _Start:
@@ -159,7 +168,8 @@ def _headless_start(grid: Grid) -> _Start | None:
         below = [row for _, row in rows[at : at + 6]]
         dated = [position for position, cell in enumerate(first[:60]) if is_date(cell)]
         if dated and any(map(_is_figure, first)) and (run := _run(below, dated[0], "column")) > 1:
-            return _Start(grid, [""] * len(first), number - 1, dated, min(5, run))
+            named = dict(zip(dated, ("start", "end"), strict=True)) if len(dated) == 2 else {}
+            return _Start(grid, [named.get(n, "") for n in range(len(first))], number - 1, dated, min(5, run))
     return None
 
 

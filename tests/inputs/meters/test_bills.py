@@ -30,8 +30,9 @@ def listed(bills):
         "End Date,Days In Bill,Usage (kWh) | 4/24/2021,31,60 | 3/24/2021,28,80 | 2/24/2021,31,100",
         "Read date,kWh | 2021-01-24,999 | 2021-02-24,100 | 2021-03-24,80 | 2021-04-24,60",
         "Date,Meter reading (kWh) | 2021-01-25,500 | 2021-02-25,600 | 2021-03-25,680 | 2021-04-25,740",
+        "2021-01-25,2021-02-24,100,kWh | 2021-02-25,2021-03-24,80,kWh | 2021-03-25,2021-04-24,60,kWh",
     ],
-    ids=["tidy", "titled", "shared dates", "end and days", "read dates", "register"],
+    ids=["tidy", "titled", "shared dates", "end and days", "read dates", "register", "no header"],
 )
 def test_bills_in_any_form_have_the_same_dates(read, text):
     assert listed(read(text)) == EXPECTED

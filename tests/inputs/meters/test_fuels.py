@@ -104,3 +104,9 @@ def test_other_units_say_how_far_a_wrong_one_puts_a_meter_out():
     assert other_units("gas_kwh", "kWh")["m3"] == pytest.approx(10.619, rel=1e-4)
     assert other_units("oil_kwh", "litre")["US gallon"] == pytest.approx(3.7854, rel=1e-4)
     assert other_units("import_kwh", "kW") == {"W": 0.001, "MW": 1000}
+
+
+def test_heat_from_the_buildings_own_boilers_is_not_counted_twice(billed):
+    with pytest.raises(InputError, match="same energy again"):
+        billed({"Gas kWh": [10, 20], "Heat meter kWh": [8, 16]})
+    assert list(billed({"Gas kWh": [10, 20], "District heat kWh": [8, 16]})) == ["district_heat_kwh", "gas_kwh"]

@@ -63,6 +63,7 @@ def test_a_multiple_is_understood_and_a_number_in_a_name_is_none(heading, unit, 
         *("Forecast kWh", "Estimated kWh", "Budget (kWh)", "Baseline electricity kWh", "kWh previous year"),
         *("Last year kWh", "Weather normalised gas kWh", "Savings kWh", "YTD kWh", "Rolling 12 month kWh"),
         *("Max kW", "Peak demand (kW)", "Min kWh", "Average kWh", "Off-peak kWh", "Night rate kWh"),
+        *("Gas 10 m3", "Electricity excl. lighting kWh", "kWh vs 2022"),
         *("Gas and electricity kWh", "Solar self-consumption kWh", "Heat exported kWh"),
     ],
 )
@@ -100,7 +101,9 @@ def test_a_heading_names_its_use(heading, use):
     assert meaning_of(heading).use == use
 
 
-@pytest.mark.parametrize("heading", ["kWh/day", "kWh per day", "Daily average (kWh)", "avg_daily_kwh", "Daily use kWh"])
+@pytest.mark.parametrize(
+    "heading", ["kWh/day", "kWh a day", "kWh per day", "Daily average (kWh)", "avg_daily_kwh", "Daily use kWh"]
+)
 def test_a_daily_figure_on_a_bill_counts_for_each_of_its_days(billed, heading):
     assert billed({heading: [10, 10]}) == {"electricity_kwh": pytest.approx([310, 280])}
 
@@ -169,3 +172,19 @@ def test_rows_of_forecasts_are_not_readings(lines):
     rows = ("2023-01-01,7,Actual", "2023-01-02,8,Actual", "2023-01-03,9,Forecast")
     for heading in ("Status", "Type"):
         assert lines(f"Date,kWh,{heading}", *rows).bills["kwh"].tolist() == [7, 8]
+
+
+def test_a_meter_whose_name_holds_such_a_word_is_not_left_out(billed):
+    with pytest.raises(InputError, match="Target Hall"):
+        billed({"Main kWh": [5, 6], "Target Hall kWh": [1, 2]})
+
+
+@pytest.mark.parametrize(("title", "way_out"), [("Gas account 17", 'use = "gas"'), ("Figures in thousands", "factor")])
+def test_a_title_that_changes_the_readings_is_asked_about(lines, title, way_out):
+    with pytest.raises(InputError, match=way_out):
+        lines(title, "", "Date,Usage kWh", "2023-01-01,7", "2023-01-02,8")
+
+
+def test_a_register_beside_a_multiplier_needs_its_factor(billed):
+    with pytest.raises(InputError, match="Multiplier"):
+        billed({"Reading kWh": [100, 110, 125], "Multiplier": [40, 40, 40]})

@@ -65,10 +65,11 @@ def test_a_net_register_may_run_backwards(table):
     assert hourly.to_dict("list") == flows("import export")
 
 
-def test_row_labels_name_the_flows(lines):
+@pytest.mark.parametrize("heading", ["Direction", "Any heading"])
+def test_row_labels_name_the_flows(lines, heading):
     flow = {"Consumption": BOUGHT, "Export": SOLD}
     rows = [f"Electricity,{way},2023-01-01 0{h}:00,{kwh}" for way in flow for h, kwh in enumerate(flow[way])]
-    assert lines("Fuel,Direction,Time,kWh", *rows).hourly.to_dict("list") == flows("import export")
+    assert lines(f"Fuel,{heading},Time,kWh", *rows).hourly.to_dict("list") == flows("import export")
 
 
 def test_glitches_are_not_export_but_a_small_array_is(table):
