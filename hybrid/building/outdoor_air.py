@@ -23,7 +23,7 @@ SECONDS_PER_HOUR = 3600
 
 
 @dataclass(frozen=True)
-class Demand:
+class DemandControl:
     """How a specification's flow already follows the people present."""
 
     people: float
@@ -38,8 +38,8 @@ class Demand:
         return (combine(for_people, for_area * served) / combine(for_people, for_area)).fillna(served)
 
 
-def specifications(model: Model, survey: Survey) -> dict[int, Demand | None]:
-    """By `id`, the design specifications that set a flow during the run, with their `Demand` if it counts the
+def specifications(model: Model, survey: Survey) -> dict[int, DemandControl | None]:
+    """By `id`, the design specifications that set a flow during the run, with their `DemandControl` if it counts the
     people present. The others only size the plant."""
     named = {name_of(item): item for item in model.objects(SPECIFICATION)}
     members = {name: [name] for name in named}
@@ -123,10 +123,10 @@ def _follows_people(consumer: EpBunch) -> bool:
     return consumer.key.upper().startswith("ZONEHVAC:")
 
 
-def _demand(specification: EpBunch, zone_names: set[str], survey: Survey) -> Demand:
+def _demand(specification: EpBunch, zone_names: set[str], survey: Survey) -> DemandControl:
     method = name_of(specification, "Outdoor_Air_Method") or "FLOW/PERSON"
     if method not in ("SUM", "MAXIMUM"):
-        return Demand(people=float(method == "FLOW/PERSON"))
+        return DemandControl(people=float(method == "FLOW/PERSON"))
     names = [zone for zone in survey.zone_people if zone in zone_names] or list(survey.zone_people)
 
     def flow(field: str, amounts: dict[str, float]) -> float:
@@ -141,7 +141,7 @@ def _demand(specification: EpBunch, zone_names: set[str], survey: Survey) -> Dem
     ]
     for_area = sum(others) if method == "SUM" else max(others)
     # Rounding lets specifications that are alike share one schedule.
-    return Demand(people=round(for_people / (for_people + for_area or 1), 2), greater=method == "MAXIMUM")
+    return DemandControl(people=round(for_people / (for_people + for_area or 1), 2), greater=method == "MAXIMUM")
 
 
 def _dilute(model: Model, mixer: EpBunch, zone: str, served: str) -> None:

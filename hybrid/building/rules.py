@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from hybrid.building import zones
-from hybrid.building.outdoor_air import Demand
+from hybrid.building.outdoor_air import DemandControl
 from hybrid.building.roles import LOADS, THERMOSTATS, VARIABLE_EQUIPMENT
 from hybrid.building.states import States
 from hybrid.building.survey import Survey
@@ -41,7 +41,7 @@ class Duty:
     """The schedule's key, which is empty for a blank field."""
     zone: str | None = None
     """The zone with which it goes on and off, if whole zones are switched."""
-    demand: Demand | None = None
+    demand: DemandControl | None = None
     """How its outdoor air follows the people already."""
     comfort: bool = False
     """Whether its values are predicted mean votes, and not temperatures."""

@@ -22,7 +22,7 @@ PMV_LIMIT = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Family:
+class ThermostatFamily:
     """The objects and fields of control by temperature or by comfort."""
 
     control: str
@@ -37,7 +37,7 @@ class Family:
         return f"{self.setpoint_prefix}DualSetpoint"
 
 
-TEMPERATURE = Family(
+TEMPERATURE = ThermostatFamily(
     control="ZoneControl:Thermostat",
     field_prefix="Control_",
     setpoint_prefix="ThermostatSetpoint:",
@@ -45,7 +45,7 @@ TEMPERATURE = Family(
     dual_fields=("Heating_Setpoint_Temperature_Schedule_Name", "Cooling_Setpoint_Temperature_Schedule_Name"),
     per_k=1,
 )
-COMFORT = Family(
+COMFORT = ThermostatFamily(
     control="ZoneControl:Thermostat:ThermalComfort",
     field_prefix="Thermal_Comfort_Control_",
     setpoint_prefix="ThermostatSetpoint:ThermalComfort:Fanger:",
@@ -65,7 +65,7 @@ def setpoint_objects(model: Model) -> dict[tuple[str, str], EpBunch]:
     return {(item.key.upper(), name_of(item)): item for item in model.objects("ThermostatSetpoint:*")}
 
 
-def slots(control: EpBunch, family: Family) -> Iterator[tuple[str, str]]:
+def slots(control: EpBunch, family: ThermostatFamily) -> Iterator[tuple[str, str]]:
     """The fields for the type and the name of each set point object that a zone's control names."""
     for slot in SLOTS:
         if control[f"{family.field_prefix}{slot}_Name"]:
@@ -122,7 +122,7 @@ def _as_dual(control_type: Any) -> np.ndarray:
     return np.where(control_type == SINGLE, DUAL, control_type)
 
 
-def _name_setpoints(control: EpBunch, family: Family, names_by_type: dict[str, str]) -> None:
+def _name_setpoints(control: EpBunch, family: ThermostatFamily, names_by_type: dict[str, str]) -> None:
     for kind, name in list(slots(control, family)):
         control[kind], control[name] = names_by_type.popitem() if names_by_type else ("", "")
     while control.obj[-1] == "":  # The engine counts the set points by the fields that are written.

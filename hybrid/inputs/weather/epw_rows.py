@@ -16,24 +16,24 @@ from hybrid.inputs.calendar import HOUR
 from hybrid.inputs.weather import sky
 
 
-class Field(NamedTuple):
+class EpwField(NamedTuple):
     position: int
     low: float
     high: float
 
 
 FIELDS = {
-    "dry_bulb_c": Field(6, -90, 70),
-    "dew_point_c": Field(7, -90, 70),
-    "relative_humidity_pct": Field(8, 0, 110),
-    "pressure_pa": Field(9, 31_000, 120_000),
-    "sky_w_m2": Field(12, 1, 900),
-    "ghi_w_m2": Field(13, -30, 1600),
-    "dni_w_m2": Field(14, -30, 1600),
-    "dhi_w_m2": Field(15, -30, 1600),
-    "wind_direction_deg": Field(20, 0, 360),
-    "wind_speed_m_s": Field(21, 0, 90),
-    "opaque_cloud_tenths": Field(23, 0, 10),
+    "dry_bulb_c": EpwField(6, -90, 70),
+    "dew_point_c": EpwField(7, -90, 70),
+    "relative_humidity_pct": EpwField(8, 0, 110),
+    "pressure_pa": EpwField(9, 31_000, 120_000),
+    "sky_w_m2": EpwField(12, 1, 900),
+    "ghi_w_m2": EpwField(13, -30, 1600),
+    "dni_w_m2": EpwField(14, -30, 1600),
+    "dhi_w_m2": EpwField(15, -30, 1600),
+    "wind_direction_deg": EpwField(20, 0, 360),
+    "wind_speed_m_s": EpwField(21, 0, 90),
+    "opaque_cloud_tenths": EpwField(23, 0, 10),
 }
 """The format's codes for "missing" (99.9, 999, 9999 and so on) are all outside these ranges."""
 SUNSHINE = ["ghi_w_m2", "dni_w_m2", "dhi_w_m2"]

@@ -13,7 +13,7 @@ from hybrid.core.progress import Progress, silent
 from hybrid.portfolio.inputs.buildings import AREA, SIMULATED, Buildings, need_buildings
 from hybrid.portfolio.inputs.studies import StudyResults
 from hybrid.portfolio.levels.monthly import TEMPERATURE, read_monthly, study_months
-from hybrid.portfolio.levels.rule import Rule
+from hybrid.portfolio.levels.rule import RatingRule
 from hybrid.portfolio.levels.season import Season, fit_season
 from hybrid.portfolio.levels.settings import LevelSettings
 from hybrid.portfolio.levels.trajectories import (
@@ -36,7 +36,7 @@ LEAST_WITH_AREA = 0.8
 @dataclass(frozen=True, kw_only=True)
 class Levels:
     name: str
-    rule: Rule
+    rule: RatingRule
     ratings: pd.DataFrame
     """By season, building and year: `source`, `counts`, the envelope `group`, and what `SeasonRule.rate` gives."""
     rated_with: str
@@ -81,7 +81,7 @@ class Levels:
 
 
 def analyse(settings: LevelSettings, studies: Sequence[StudyResults], progress: Progress = silent) -> Levels:
-    saved = settings.saved and read_saved(settings.saved, Rule, "levels")
+    saved = settings.saved and read_saved(settings.saved, RatingRule, "levels")
     if saved:
         given = {"envelope": settings.envelope or saved.envelope, "weather_inputs": saved.weather_inputs}
         settings = settings.model_copy(update=given | {"rate_with": "linear"})
@@ -128,7 +128,7 @@ def analyse(settings: LevelSettings, studies: Sequence[StudyResults], progress: 
         raise InputError(" ".join(["No building can be rated.", *(note.text for note in notes)]))
     about = facts[["source"]].assign(counts=facts["counts"] & (not saved), group=None if saved else groups)
     rated = pd.concat(ratings, names=["season"]).join(about, on="building")
-    rule = saved or Rule(
+    rule = saved or RatingRule(
         simulated=SIMULATED in set(facts.loc[facts["counts"], "source"]),
         area=areas["chosen"].idxmax(),
         envelope=envelope,

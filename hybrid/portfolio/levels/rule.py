@@ -59,7 +59,7 @@ class SeasonRule(Settings):
         return pd.concat([rated.pop("level"), pd.DataFrame(own), totals, rated], axis=1)
 
 
-class Rule(Benchmark):
+class RatingRule(Benchmark):
     """It is saved as levels.json."""
 
     simulated: bool
