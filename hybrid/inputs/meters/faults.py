@@ -13,6 +13,8 @@ SPIKE_FACTOR = 10
 OUT_OF_SEASON_FACTOR = 100
 """How far heating or cooling in its season may lie above that of other months."""
 FLAT_HOURS = 24
+MOST_REPEATS = 0.05
+"""The share of its hours that repeat the hour before, up to which a meter cannot stand still for a day by chance."""
 ERROR_DIGITS = re.compile("|".join([r"9{4,}", *(f"{2**bits - 1}|{2**bits}" for bits in (15, 16, 24, 31, 32))]))
 """A row of nines or a full counter, with the decimal point anywhere."""
 
@@ -91,8 +93,26 @@ def gap_notes(dropped: dict[str, pd.Series], noun: str, time_format: str) -> lis
     return notes
 
 
+def stuck_hours(hourly: pd.Series) -> pd.Series:
+    """The hours of flat runs that cannot be real, in a meter that otherwise changes from each hour to the next.
+
+    A run at the meter's lowest or highest level stands, as a standing load or plant at full output would give it.
+    """
+    changes = _changes(hourly)
+    is_flat = (hourly.groupby(changes.cumsum()).transform("size") >= FLAT_HOURS) & (hourly > 0)
+    others = ~is_flat & (hourly > 0)
+    if others.sum() < FLAT_HOURS or (~changes[others]).mean() > MOST_REPEATS:
+        return pd.Series(False, hourly.index)
+    lowest, highest = hourly[others].quantile([0.01, 0.99])
+    return is_flat & hourly.between(lowest, highest, "neither")
+
+
+def _changes(hourly: pd.Series) -> pd.Series:
+    return hourly.diff().abs().fillna(1) > 1e-6
+
+
 def flat_runs(hourly: pd.Series) -> pd.Series:
     """The lengths, by first hour, of stretches of a day or more with one value other than zero."""
-    first = np.flatnonzero(hourly.diff().abs().fillna(1) > 1e-6)
+    first = np.flatnonzero(_changes(hourly))
     lengths = pd.Series(np.diff(first, append=len(hourly)), hourly.index[first])
     return lengths[(lengths >= FLAT_HOURS) & (hourly.iloc[first] > 0)]

@@ -17,7 +17,8 @@ NOT_ENERGY = (
     r"|insolation|pressure|calorific|heat_(?:content|index)|tank_level|stock|inventory|remaining|on_?site_renewable"
 )
 FLOWS = {
-    EXPORT: r"export\w*|surplus|received|returned|feed_?in|to_(?:the_)?grid|(?:netz)?einspeisung|injection|teruglevering",
+    EXPORT: r"export\w*|surplus|received|returned|feed_?in|to_(?:the_)?grid"
+    r"|(?:netz)?einspeisung|injection|teruglevering",
     IMPORT: r"import(?:s|ed)?|from_(?:the_)?grid|netzbezug",
     GENERATION: r"generat(?:ion|ed|or)|solar|pv|photovoltaics?|yield|produced|production$|electric_wind|erzeugung",
 }

@@ -52,6 +52,12 @@ def hourly_meter(
         notes += dropped
 
     hourly, partial = hourly_means(rates * choice.factor, hours)
+    total *= choice.factor
+    if choice.use != IN_USE and layout.spikes == "drop":
+        stuck = faults.stuck_hours(hourly)
+        total -= hourly[stuck].sum()
+        hourly = hourly.mask(stuck)
+        notes += faults.gap_notes({"stuck": stuck}, "hour", "%Y-%m-%d %H:%M")
     flat = faults.flat_runs(hourly) if choice.use != IN_USE else hourly[:0]
     if partial:
         notes.append(
@@ -75,7 +81,7 @@ def hourly_meter(
         interval=f"{placed.interval / DAY * 1440:g} minutes",
         clock=placed.clock,
         clock_assumed=placed.assumed,
-        total=float(total * choice.factor),
+        total=float(total),
         hourly=hourly,
         cumulative=cumulative,
         duplicates=duplicates,

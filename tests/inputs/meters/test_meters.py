@@ -183,13 +183,25 @@ def test_readings_that_straddle_hours_are_split(read):
     assert hourly.dropna().tolist() == [3, 6]
 
 
-def test_a_spike_is_dropped_and_a_flat_run_reported(read):
+def test_a_spike_and_a_stuck_meters_hours_are_gaps(read):
     values = np.random.default_rng(0).uniform(5, 10, 300).round(2)
     values[50], values[100:130] = 54321, 7
     readings = read(series(values))
-    assert np.flatnonzero(readings.hourly["electricity_kwh"].isna()).tolist() == [50]
-    assert names(readings) == ["spike_readings", "flat_runs"]
-    assert read(series(values), spikes="keep").hourly["electricity_kwh"].max() == 54321
+    assert np.flatnonzero(readings.hourly["electricity_kwh"].isna()).tolist() == [50, *range(100, 130)]
+    assert names(readings) == ["spike_readings", "stuck_readings"]
+    assert read(series(values), spikes="keep").hourly["electricity_kwh"].tolist() == values.tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("digits", "flat_kwh"), [(0, 7), (2, 5), (2, 10)], ids=["whole units", "standing load", "full output"]
+)
+def test_a_flat_run_that_may_be_real_is_used_and_reported(read, seed, digits, flat_kwh):
+    values = np.random.default_rng(seed).uniform(5, 10, 300).round(digits)
+    values[100:160] = flat_kwh
+    readings = read(series(values, "timestamp,gas_kwh"))
+    assert readings.hourly["gas_kwh"].tolist() == values.tolist()
+    assert names(readings) == ["flat_runs"]
 
 
 def test_a_study_may_add_up_its_own_use_from_import_generation_and_export(read):
