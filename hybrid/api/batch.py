@@ -16,7 +16,7 @@ from hybrid.api.batch_plan import Plan
 from hybrid.api.batch_rows import gathering_rows
 from hybrid.building.fields import Value
 from hybrid.building.sweep import Sweep
-from hybrid.core.errors import HybridWarning, InputError, SimulationError, file_errors
+from hybrid.core.errors import HybridWarning, InputError, SimulationError, file_errors, some
 from hybrid.core.progress import Progress, silent
 from hybrid.core.spreadsheet import as_csv
 from hybrid.core.writing import is_stream, open_output
@@ -47,7 +47,8 @@ def simulate(
     """Every model with every weather file at every point of the sweep, with a row for each run, month or hour.
 
     The table has a column for each fuel that any run uses, and generation, import and export if any run generates.
-    A run that fails has one row, with the cause in `error`, and raises a `HybridWarning`.
+    A run that fails has one row, with the cause in `error`, and raises a `HybridWarning`. Runs that finish with severe
+    errors raise one too.
     """
     with file_errors(), gathering_rows() as rows:
         plan = Plan(
@@ -63,6 +64,7 @@ def simulate(
         )
         plan.run(_batch(workers, time_limit_s, scheduler, progress), rows)
         table = pd.concat(rows, ignore_index=True)
+    _warn_of_severe_errors(plan)
     if plan.failures:
         warnings.warn(summarise(plan.failures, len(plan.runs), LOGS), HybridWarning, stacklevel=2)
     return table
@@ -92,8 +94,18 @@ def write_table(
                     if "timestamp" in table:
                         table["timestamp"] = table["timestamp"].map(pd.Timestamp.isoformat, na_action="ignore")
                     file.write(as_csv(table, header=not number))
+    _warn_of_severe_errors(plan)
     if plan.failures:
         raise SimulationError(summarise(plan.failures, len(plan.runs), LOGS))
+
+
+def _warn_of_severe_errors(plan: Plan) -> None:
+    if runs := sorted(plan.severe):
+        text = (
+            f"EnergyPlus finished {len(runs)} of {len(plan.runs)} runs with severe errors, so their figures may be "
+            f"wrong: run {some(runs)}. The first: {plan.severe[runs[0]]}"
+        )
+        warnings.warn(text, HybridWarning, stacklevel=3)
 
 
 def run_cache(*, clear: bool = False) -> CacheUse:

@@ -54,6 +54,8 @@ class Plan:
         check_count(len(models) * len(weather) * len(points))
         self.runs = list(product(range(len(models)), map(str, weather), points))
         self.failures: list[FailedRun] = []
+        self.severe: dict[int, str] = {}
+        """By the number of each run that finished in spite of severe errors, the first of them."""
         self._epws = {name: read_epw(locate(name, Path())) for name in map(str, weather)}
         self._texts = {name: text_to_run(epw) for name, epw in self._epws.items()}
         self._prepared = lru_cache(maxsize=1)(self._prepare)
@@ -106,6 +108,8 @@ class Plan:
             columns = [*PERIODS[self._by], *ALWAYS, *([] if self._by == "hour" else [PEAK])]
             table, error = pd.DataFrame(index=[0]).reindex(columns=columns), " ".join(result.message.split())
         else:
+            if result.severe:
+                self.severe[position + 1] = result.severe[0]
             rows, error = pd.concat([result.design, result.hourly]), ""
             energy = outputs.end_uses(rows, hours_of_run(rows, years, self._epws[weather].utc_offset_h))
             table = energy.reset_index() if self._by == "hour" else _summed(energy, by_month=self._by == "month")

@@ -138,6 +138,9 @@ class ScenarioSimulator:
     def _pair(self, case: _Case, run: Output, baseline: Output, sizes: Sizes) -> Pair:
         energy, usual = (self.calibration.energy_of(each) for each in (run, baseline))
         notes = [*(case.weather.notes if case.scenario.weather else ()), *_resized(sizes, run.sizes())]
+        if len(run.severe) > len(baseline.severe):
+            first = next(error for error in run.severe if error not in baseline.severe)
+            notes.append(Note("severe_errors", f"EnergyPlus gave a severe error that its baseline lacks: {first}"))
         if np.allclose(energy, usual, rtol=1e-9, atol=0):
             with _about(case.scenario):
                 notes += _without_effect(case.scenario, split_uses(baseline.hourly, self.site().hours))

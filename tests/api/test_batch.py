@@ -79,6 +79,14 @@ def test_a_failed_run_has_its_row_and_the_command_says_so_after_writing_the_othe
         hybrid.simulate(example_model, "tmy3:Chicago", sweep={"Lights.Schedule_Name": ["@cmd"]}, **DAY)
 
 
+@pytest.mark.engine
+def test_a_run_that_finishes_with_a_severe_error_is_named(example_model):
+    sweep = {"Building.*.Maximum_Number_of_Warmup_Days": [25, 2], "Building.*.Minimum_Number_of_Warmup_Days": [1]}
+    with pytest.warns(hybrid.HybridWarning, match=r"1 of 2 runs with severe errors.*: run 2\. .*did not converge"):
+        table = hybrid.simulate(example_model, "tmy3:Chicago", sweep=sweep, **DAY)
+    assert table["error"].tolist() == ["", ""]
+
+
 @pytest.mark.parametrize(
     ("start", "end", "day"), [("04-30", "05-02", "04-30"), ("10-30", "05-02", "01-01"), ("07-01", "11-01", "11-01")]
 )

@@ -57,6 +57,14 @@ def test_smaller_plant_is_simulated_as_smaller(study):
 
 
 @pytest.mark.engine
+def test_a_severe_error_that_a_retrofit_causes_is_reported(study):
+    unsettled = answer(
+        study, **{"Building.Maximum_Number_of_Warmup_Days": 2, "Building.Minimum_Number_of_Warmup_Days": 1}
+    )
+    assert "did not converge" in {note.name: note.text for note in unsettled.notes}["severe_errors"]
+
+
+@pytest.mark.engine
 def test_a_retrofit_of_a_field_that_the_model_ignores_is_refused(study):
     with pytest.raises(hybrid.InputError, match="left the simulation exactly as it was"):
         answer(study, **{"ZoneInfiltration:DesignFlowRate.Design_Flow_Rate": 0.01})
