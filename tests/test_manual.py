@@ -66,6 +66,7 @@ def files(tmp_path, monkeypatch, example_model):
     pd.DataFrame({"dry_bulb_c": 5 + wave}, hours).to_csv("station.csv")
 
 
+@pytest.mark.engine
 @pytest.mark.parametrize("page", [page for page in PAGES if page != "tutorial" and blocks(page, "sh", "python")])
 def test_the_commands_and_programs_of_a_page_run(page, files, request, capsys):
     examples = blocks(page, "sh", "python")
@@ -79,6 +80,7 @@ def test_the_commands_and_programs_of_a_page_run(page, files, request, capsys):
     assert any(printed) or page == "benchmarks"
 
 
+@pytest.mark.engine
 def test_the_tutorial_leads_to_a_report_with_costs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for before, kind, code in blocks("tutorial", "sh", "toml"):

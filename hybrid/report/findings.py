@@ -28,32 +28,69 @@ PLANT = {
     "daytime": ("there is more outdoor air or reheat than modelled", "there is less outdoor air, or more free heat"),
     "evenings": ("the plant stops later than modelled", "the plant stops earlier than modelled"),
 }
+ELECTRICITY = {
+    "always": (
+        "the meter serves loads or floor area that the model lacks",
+        "the model has more floor area or installed power than is in use",
+    ),
+    "nights": (
+        "equipment, lights or fans stay on out of hours, or there is storage heating",
+        "more is switched off at night than modelled",
+    ),
+    "days_off": ("the building is used on those days", "more is switched off on those days than modelled"),
+    "holidays": (
+        "the building works on holidays",
+        "the building closes on holidays, which the model does not know",
+    ),
+    "mornings": ("the day starts earlier than modelled", "the day starts later than modelled"),
+    "daytime": ("there is more lighting or equipment than modelled", "the building is less used than modelled"),
+    "evenings": ("the building stays open later, or is cleaned then", "the day ends earlier than modelled"),
+    "winter": (
+        "there is electric heating, or more lighting on dark days",
+        "less of the heating is electric than modelled, or use fell in those months",
+    ),
+    "summer": (
+        "there is more cooling than modelled, or it is less efficient",
+        "less of the building is cooled than modelled, or it empties in summer",
+    ),
+}
 CAUSES = {
-    "electricity": {
-        "always": (
-            "the meter serves loads or floor area that the model lacks",
-            "the model has more floor area or installed power than is in use",
+    "electricity": ELECTRICITY,
+    # What is bought is also wrong wherever generation is, and that is in daylight.
+    "import": ELECTRICITY
+    | {
+        "daytime": (
+            "less is generated than modelled, or there is more lighting or equipment",
+            "more is generated than modelled, or the building is less used",
         ),
-        "nights": (
-            "equipment, lights or fans stay on out of hours, or there is storage heating",
-            "more is switched off at night than modelled",
-        ),
-        "days_off": ("the building is used on those days", "more is switched off on those days than modelled"),
-        "holidays": (
-            "the building works on holidays",
-            "the building closes on holidays, which the model does not know",
-        ),
-        "mornings": ("the day starts earlier than modelled", "the day starts later than modelled"),
-        "daytime": ("there is more lighting or equipment than modelled", "the building is less used than modelled"),
-        "evenings": ("the building stays open later, or is cleaned then", "the day ends earlier than modelled"),
-        "winter": (
-            "there is electric heating, or more lighting on dark days",
-            "less of the heating is electric than modelled, or use fell in those months",
+        "days_off": (
+            "the building is used on those days, or less is generated than modelled",
+            "more is switched off on those days, or more is generated than modelled",
         ),
         "summer": (
-            "there is more cooling than modelled, or it is less efficient",
-            "less of the building is cooled than modelled, or it empties in summer",
+            "less is generated than modelled, or there is more cooling",
+            "more is generated than modelled, or less of the building is cooled",
         ),
+    },
+    "lighting": ELECTRICITY
+    | {
+        "nights": ("lights stay on out of hours, or outdoor lights are on this meter", "more lights are off at night"),
+        "daytime": (
+            "more lighting is installed or on than modelled",
+            "less lighting is installed, or daylight replaces it",
+        ),
+        "winter": ("lights are on for longer on dark days", "the building was less used in those months"),
+        "summer": (
+            "daylight saves less than modelled",
+            "daylight replaces the lights, or the building empties in summer",
+        ),
+    },
+    "equipment": ELECTRICITY
+    | {
+        "nights": ("equipment stays on out of hours", "more is switched off at night than modelled"),
+        "daytime": ("there is more equipment than modelled", "the building is less used than modelled"),
+        "winter": ("there are plug-in heaters", "the building was less used in those months"),
+        "summer": ("there are plug-in fans or coolers", "the building empties in summer"),
     },
     "hvac": PLANT
     | {
@@ -92,9 +129,10 @@ def sentence(finding: Finding) -> str:
     too_much = finding.simulated_kw > finding.measured_kw
     digits = 0 if finding.measured_kw >= 20 else 1 if finding.measured_kw >= 2 else 2
     fuel = THERMAL_FUELS.get(f"{finding.meter}_kwh")
-    cause = CAUSES.get(fuel.serves if fuel else finding.meter, CAUSES["electricity"])[finding.where][too_much]
+    cause = CAUSES.get(fuel.serves if fuel else finding.meter, ELECTRICITY)[finding.where][too_much]
+    verb = "buys" if finding.meter == "import" else "uses"
     return (
-        f"{name}: the model uses too {'much' if too_much else 'little'} {WHERE[finding.where]} "
+        f"{name}: the model {verb} too {'much' if too_much else 'little'} {WHERE[finding.where]} "
         f"({number(finding.simulated_kw, digits)} kW on average, against {number(finding.measured_kw, digits)} kW). "
         f"That usually means that {cause}."
     )

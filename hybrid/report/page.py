@@ -1,5 +1,7 @@
 """The report: one HTML file that works offline."""
 
+from functools import partial
+
 from hybrid.calibration.verdict import LEAST_MONTHS
 from hybrid.core.fuels import FUELS, THERMAL_FUELS
 from hybrid.core.metrics import LIMITS
@@ -9,17 +11,19 @@ from hybrid.report.findings import sentence
 from hybrid.report.frame import environment
 from hybrid.report.portfolio import HELPERS
 from hybrid.report.scenario_words import describe
+from hybrid.report.words import figure_name
 from hybrid.results.outcome import MOST_SHOWN, Comparison, Outcome
 
 LEFT_OUT = (
     *("excluded", "outside_period", "meter_dropped", "bills_unused", "bills_without_dates", "columns_ignored"),
     *("zero_readings", "negative_readings", "spike_readings", "duplicates", "register_gaps", "rows_skipped"),
+    *("error_code_readings", "stuck_readings", "skipped_hour"),
 )
 """Notes about readings that were not used."""
 
 
 def render(outcome: Comparison) -> str:
-    calibrated = isinstance(outcome, Outcome)
+    calibrated, settings = isinstance(outcome, Outcome), outcome.study.settings
     notes = [note for note in outcome.notes if note.name not in ("simulated_readings", "earlier_release")]
     return (
         environment()
@@ -42,7 +46,9 @@ def render(outcome: Comparison) -> str:
             fit_charts=fit_charts,
             sentence=sentence,
             describe=describe,
-            currency=tariff.currency if (tariff := outcome.study.settings.tariff) else "",
+            figure_name=partial(
+                figure_name, tariff=settings.tariff, carbon=settings.carbon, energy=outcome.calibration.simulated
+            ),
             most_shown=MOST_SHOWN,
             **HELPERS,
         )

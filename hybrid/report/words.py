@@ -13,6 +13,7 @@ from hybrid.calibration.verdict import LEAST_MONTHS
 from hybrid.core.columns import IMPORT
 from hybrid.core.fuels import FUELS, THERMAL_FUELS
 from hybrid.scenarios.answers import Answer
+from hybrid.study.tariffs import Carbon, Tariff
 
 NAMES = {
     **{fuel.name: fuel.label.lower() for fuel in FUELS.values()},
@@ -129,11 +130,18 @@ def figures_of(answers: Collection[Answer]) -> list[str]:
     return sorted((each for each in figures if each in used), key=lambda figure: not figure.endswith("_kwh"))
 
 
-def figure_name(figure: str, currency: str) -> str:
+def figure_name(figure: str, tariff: Tariff | None, carbon: Carbon | None, energy: pd.DataFrame) -> str:
+    """A cost or an emission is named for what it is: without those fuels of `energy` that have no rate."""
+
+    def without(rates: Tariff | Carbon | None) -> str:
+        fuels = rates.lacking(energy) if rates else []
+        return f" without {listed(fuel.label.lower() for fuel in fuels)}" if fuels else ""
+
+    currency = f", {tariff.currency}" if tariff and tariff.currency else ""
     named = {
         "peak_kw": "Peak, kW",
-        "cost": f"Cost, {currency}" if currency else "Cost",
-        "co2e_kg": "CO₂e, kg",
+        "cost": f"Cost{without(tariff)}{currency}",
+        "co2e_kg": f"CO₂e{without(carbon)}, kg",
         "other_kwh": "Other electricity, kWh",
     }
     return named.get(figure) or f"{capital(name_of(figure))}, kWh"

@@ -160,6 +160,7 @@ class Forecaster:
             weather = warmed_hours(conditions, scenario.warming).where(applies, conditions, axis=0) if warmed else None
             case, notes = self._usual.predicted(plan.operation, applies, weather), plan.notes
             verified = _change(*self._months(simulated, applies)) if simulated else None
+        self.accounts.check_new_fuels(scenario.name, case.hourly, case.baseline)
         months, usual_months = self._months(case, applies)
         errors = self._uncertainty.relative_errors(scenario, simulated=bool(plan.untrained))
         interval = self._uncertainty.of_changes(

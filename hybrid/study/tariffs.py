@@ -8,6 +8,7 @@ import pandas as pd
 from pydantic import Field, NonNegativeFloat, create_model, model_validator
 
 from hybrid.core.columns import ENERGY, EXPORT, GRID, IMPORT, SUB_METERS, fuels_in
+from hybrid.core.errors import InputError
 from hybrid.core.fuels import FUELS, THERMAL_FUELS, Fuel, other_units
 from hybrid.inputs.settings import Settings
 from hybrid.inputs.when import When
@@ -15,6 +16,8 @@ from hybrid.inputs.when import When
 LIKELY_PRICE_RATIOS = (1 / 40, 2.5)
 """A fuel's price over that of electricity. It is usually 0.2 to 0.5, and a price for a therm, a cubic metre or a litre
 is 7 to 30 times one for a kWh."""
+MOST_EXPORT_RATIO = 8
+"""The price of export over the highest of import. Generous feed-in tariffs stay below it, and cents go above it."""
 MOST_KG_PER_KWH = {True: 0.6, False: 1.5}
 """By whether the building burns the fuel. Coal emits about 0.35 kg, and gas 2 kg for a cubic metre."""
 
@@ -75,6 +78,17 @@ class Tariff(_ByFuel):
             raise ValueError(
                 f"{fuel.name} = {price:g} is {price / electricity:.2g} times the price of electricity. Prices are for "
                 f"a kWh: {advice}. If it is right, set unusual_prices = true."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _export_in_the_same_money(self) -> Self:
+        bought = max([self.electricity, *(period.electricity or 0 for period in self.periods)])
+        sold = max([self.export, *(period.export or 0 for period in self.periods)])
+        if sold > MOST_EXPORT_RATIO * bought > 0 and not self.unusual_prices:
+            raise ValueError(
+                f"export = {sold:g} is {sold / bought:.0f} times the price of electricity. Check that both are for a "
+                "kWh, and not one of them in cents. If it is right, set unusual_prices = true."
             )
         return self
 
@@ -143,6 +157,15 @@ class Accounts:
             demand += sum(rate * peaks(chosen) for rate, chosen in self._timed_demand_charges)
             months["cost"] += (self.tariff.standing_per_day + demand / count.index.days_in_month) * count / 24
         return months
+
+    def check_new_fuels(self, name: str, scenario: pd.DataFrame, usual: pd.DataFrame) -> None:
+        """A fuel that a scenario brings in needs a rate, or all that it replaces would show as a saving."""
+        for table, rates in (("tariff", self.tariff), ("carbon", self.carbon)):
+            if rates and (new := [fuel for fuel in rates.lacking(scenario) if fuel not in rates.lacking(usual)]):
+                raise InputError(
+                    f'The scenario "{name}" brings in {new[0].label.lower()}, for which [{table}] in study.toml has '
+                    f"no figure. Add {new[0].name} there, for a kWh."
+                )
 
     @cached_property
     def _unit_rates(self) -> dict[str, tuple[Any, Any, dict[Fuel, float]]]:

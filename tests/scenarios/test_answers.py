@@ -118,6 +118,8 @@ def simulated(outcome, tmp_path_factory):
         "dark": {"scale": {"lighting": 0.1}, "retrofit": {"infiltration": 1}},
     }
     study = shutil.copytree(outcome.study.folder, tmp_path_factory.mktemp("simulated") / "study")
+    settings = study / "study.toml"
+    settings.write_text(settings.read_text().replace("\ngas = ", "\noil = 0.2\ngas = "))
     return dict(
         zip(scenarios, hybrid.answer(study, [hybrid.Scenario(**each) for each in scenarios.values()]), strict=True)
     )

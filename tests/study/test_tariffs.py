@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hybrid import InputError
 from hybrid.core.columns import with_grid
 from hybrid.inputs import references
 from hybrid.inputs.calendar import Calendar, hours_of, standard_time
@@ -85,6 +86,8 @@ def test_cost_and_carbon_follow_import_and_export_and_every_fuel():
         ({"electricity": 0.12, "gas": 1.1}, "therm, write 0.0375"),
         ({"electricity": 0.25, "oil": 0.9}, r"if it is for one (l|litre), write 0\.08"),
         ({"electricity": 12, "gas": 0.04}, "cents"),
+        ({"electricity": 0.25, "export": 5}, "20 times"),
+        ({"electricity": 0.25, "periods": [{"hours": [16, 19], "export": 15}]}, "60 times"),
     ],
 )
 def test_a_price_that_is_not_for_a_kwh_is_refused_unless_confirmed(prices, advice):
@@ -96,3 +99,14 @@ def test_a_price_that_is_not_for_a_kwh_is_refused_unless_confirmed(prices, advic
 def test_a_carbon_factor_for_a_cubic_metre_is_refused():
     with pytest.raises(ValueError, match="more than any fuel emits"):
         Carbon(electricity=0.2, gas=2.02)
+
+
+def test_a_switch_to_a_fuel_without_a_rate_is_no_saving():
+    on_oil = ENERGY.assign(gas_kwh=0.0, oil_kwh=5.0)
+    tariff = Tariff(electricity=0.1, gas=0.04, oil=0.09)
+    with pytest.raises(InputError, match=r'"Oil boiler" brings in oil, for which \[carbon\]'):
+        Accounts(DAYS, tariff, Carbon(electricity=0.4, gas=0.2)).check_new_fuels("Oil boiler", on_oil, ENERGY)
+    accounts = Accounts(DAYS, tariff, None)
+    accounts.check_new_fuels("Oil boiler", on_oil, ENERGY)
+    before, after = (totals(accounts.by_month(each))["cost"] for each in (ENERGY, on_oil))
+    assert after - before == pytest.approx(3600 * 0.05)
