@@ -19,7 +19,7 @@ from hybrid.portfolio.peers.analysis import PeerSettings
 from hybrid.study.settings import StudySettings
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.stem: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+PAGES = {path.stem: path for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md")))}
 STUDY = {"model": "a.idf", "weather": "a.epw", "timezone": "UTC", "meters": "a.csv"}
 LESS_WORK = """quick = true
 [period]
