@@ -141,7 +141,7 @@ class ScenarioSimulator:
         if len(run.severe) > len(baseline.severe):
             first = next(error for error in run.severe if error not in baseline.severe)
             notes.append(Note("severe_errors", f"EnergyPlus gave a severe error that its baseline lacks: {first}"))
-        if np.allclose(*energy.align(usual, fill_value=0.0), rtol=1e-9, atol=0):
+        if energy.columns.equals(usual.columns) and np.allclose(energy, usual, rtol=1e-9, atol=0):
             with _about(case.scenario):
                 notes += _without_effect(case.scenario, split_uses(baseline.hourly, self.site().hours))
         return Pair(energy, usual, notes)
