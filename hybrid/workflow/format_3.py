@@ -1,6 +1,9 @@
 """Migrate a results folder of format 3, which release 0.3.0 wrote. Only the keys in its manifest differ."""
 
 import hashlib
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
@@ -8,6 +11,8 @@ from pydantic_core import to_json
 from hybrid.building.model import Model
 from hybrid.core.cache import fingerprint
 from hybrid.engine.installation import BUNDLED
+from hybrid.inputs.text import read_bytes
+from hybrid.scenarios.files import Scenario
 from hybrid.study.settings import Study
 from hybrid.workflow.keys import Keys, Snapshot
 
@@ -22,6 +27,10 @@ SETTINGS = (
     *("vacations", "meters", "exclude", "period", "installed", "hvac", "calibration", "parameters", "curves"),
 )
 """Those that its first key held, in the order in which it held them."""
+SCENARIO_FIELDS = (
+    *("weekdays", "hours", "start", "end", "name", "scale", "level", "closed", "open_earlier_h", "close_later_h"),
+    *("drivers", "weather", "warming", "retrofit"),
+)
 TEMPLATES = {
     "boiler.idf": "782d1613de0232a0a13100fd0efe769c57c7b8e88316dfd25d3304313c311e41",
     "building.idf": "513eb3a09da1f686e3218cd938b9ac4d36f3b7dbc7771e579137a6e2168a77a1",
@@ -49,6 +58,28 @@ def new_keys(study: Study, model: Model | None, inputs: Snapshot, keys: Keys) ->
         if settings.calibration.held_out_from:
             del renamed[train]  # That release fitted its predictor to the held-out readings, so it is trained anew.
     return renamed
+
+
+def report_keys(study: Study, scenarios: dict[str, Scenario], panel_key: str) -> Iterator[str]:
+    """The keys under which format 3 would hold a report of these scenarios, for a study without `[portfolio]`.
+
+    Its key held the paths of the scenarios' files as the command was given them, so the usual ways are tried.
+    """
+    contents = [read_bytes(path) for scenario in scenarios.values() for path in scenario.files]
+    folder = study.folder.resolve()
+    for given, verify in product((study.folder, folder, Path(folder.name), Path()), (False, True)):
+        then = ", ".join(f"{stem!r}: {_as_hashed(each, study.folder, given)}" for stem, each in scenarios.items())
+        yield fingerprint(panel_key, study.name, f"{{{then}}}".encode(), verify, None, None, *contents)
+
+
+def _as_hashed(scenario: Scenario, folder: Path, given: Path) -> str:
+    """Its `repr` in that release, in a study whose `folder` was `given` so."""
+    texts = {name: repr(getattr(scenario, name)) for name in SCENARIO_FIELDS}
+    texts |= {"scale": texts["scale"].removeprefix("Driver"), "level": texts["level"].removeprefix("Driver")}
+    for key in ("drivers", "weather"):
+        if (name := getattr(scenario, key)) and Path(name).is_relative_to(folder / "scenarios"):
+            texts[key] = repr(str(given / Path(name).relative_to(folder)))
+    return f"Scenario({', '.join(f'{name}={text}' for name, text in texts.items())})"
 
 
 def _calibrate_key(study: Study, model: Model | None, inputs: Snapshot) -> str:

@@ -74,8 +74,9 @@ class Freshness:
         if not self.store.lists("train", self._stage_keys["train"]):
             return False
         if self.store.release_of("report") == "0.3.0":
-            # That release's key held absolute paths, so only the scenarios' names can be compared.
-            return self.store.files_of("report") >= {f"scenarios/{stem}.csv" for stem in self.scenarios}
+            return self.store.key_of("report") in format_3.report_keys(
+                self.study, self.scenarios, self.store.key_of("panel")
+            )
         return self.store.lists("report", self._key("report"))
 
     @property

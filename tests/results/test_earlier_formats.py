@@ -35,7 +35,6 @@ def test_earlier_results_open_whole_and_give_the_same_answers(stored, name, quic
         pd.read_csv(study / f"results/{name}.csv", index_col=0) for name in ("usual", "scenarios/new_lights")
     )
     model = (study / "results/calibrated.idf").read_bytes()
-    check_up_to_date(study)
     for _ in range(2):
         outcome = hybrid.run(study, quick=quick, progress=no_work)
     assert outcome.usual.to_numpy() == pytest.approx(usual.to_numpy(), abs=1e-5)
@@ -48,6 +47,17 @@ def test_earlier_results_open_whole_and_give_the_same_answers(stored, name, quic
         assert run == pytest.approx(earlier)
     assert (study / "results/calibrated.idf").read_bytes() == model
     assert json.loads((study / "results/stages/manifest.json").read_text())["format"] == 4
+
+
+def test_their_scenarios_hold_until_one_is_changed(stored):
+    study = stored / "study"
+    (stored / "chiller.toml").rename(study / "scenarios/chiller.toml")
+    for each in (study, stored / "generated"):
+        check_up_to_date(each)
+    lights = study / "scenarios/new_lights.toml"
+    lights.write_text("warming = 1\n" + lights.read_text())
+    with pytest.raises(hybrid.InputError, match="no results for its present inputs"):
+        check_up_to_date(study)
 
 
 def test_the_hourly_bounds_are_those_that_it_gave(stored):
