@@ -67,6 +67,8 @@ def _typical(values: np.ndarray, types: np.ndarray, weekdays: np.ndarray) -> np.
 def _odd_days(departures: np.ndarray, types: np.ndarray) -> np.ndarray:
     """The usual scatter is that of all days, or that of the day's own type if more, so every type keeps most days."""
     daily = pd.DataFrame(departures).mean(axis=1).dropna()
+    # An event raises the mean of its type, so the other days of a rare type would all seem to scatter.
+    daily -= daily.groupby(types[daily.index]).transform("median")
     apart = (daily - daily.rolling(11, center=True, min_periods=1).median()).abs()
     own_scatter = apart.groupby(types[apart.index]).transform("quantile", ONE_SIGMA)
     return apart.index[apart > ODD_DAY * own_scatter.clip(lower=apart.quantile(ONE_SIGMA)) + 1e-9].to_numpy()

@@ -93,3 +93,10 @@ def test_a_failure_is_placed_where_the_meter_differs(where):
     }[where]
     tables = ((model + extra).to_frame("electricity_kwh"), {}, model.to_frame("electricity_kwh"))
     assert [each.where for each in diagnose(["electricity"], *tables, DAYS.assign(dry_bulb_c=dry_bulb))] == [where]
+
+
+def test_an_event_on_one_of_a_few_saturdays_shapes_no_saturday():
+    weeks = between("02-04", "03-17")
+    true = 10 + 30 * OPEN
+    shape, _ = load_shape((noisy(true, 0) + 100 * between("02-23", "02-23"))[weeks], DAYS[weeks])
+    assert shape[DAYS["date"][weeks].dt.day_of_week == 5].mean() == pytest.approx(10, rel=0.05)
