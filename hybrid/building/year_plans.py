@@ -10,6 +10,8 @@ from hybrid.inputs.tables.spellings import MONTHS
 
 PRECISION = 0.0051
 """The engine lists values to two decimals."""
+OLDER_WEEKS = "Schedule:Week:Daily"
+"""The name of the rows of weeks in older engines, such as 23.2."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ def read_year_plans(tables: dict[str, list[list[str]]], keys: Collection[str]) -
     def rows(kind: str) -> dict[str, list[str]]:
         return {name: cells for name, *cells in tables.get(f"{kind} - Hourly") or tables.get(kind, [])}
 
-    day_rows, week_rows = rows("DaySchedule"), rows("WeekSchedule")
+    day_rows, week_rows = rows("DaySchedule"), rows("WeekSchedule") or rows(OLDER_WEEKS)
     plans = {}
     for key, (_limits, *spans) in rows("Schedule").items():
         if key not in keys or not spans or not spans[0].startswith("Through"):

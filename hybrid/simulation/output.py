@@ -16,6 +16,7 @@ KEPT_TABLES = (
     "Component Sizing Information",
     "Schedule",
     "Schedule - Hourly",
+    "Schedule:Week:Daily",
 )
 END = b"End of Data"
 
