@@ -40,26 +40,26 @@ POWER_FIELDS = (
 
 
 class DrivenModel:
-    def __init__(self, model: Model, survey: Survey, days: pd.DataFrame, wiring: Wiring) -> None:
-        """`days` describes the survey's hours, as `Calendar.describe` does. A heating limit needs `dry_bulb_c` too."""
+    def __init__(
+        self, model: Model, survey: Survey, days: pd.DataFrame, wiring: Wiring, like: "DrivenModel | None" = None
+    ) -> None:
+        """`days` describes the survey's hours, as `Calendar.describe` does. A heating limit needs `dry_bulb_c` too.
+
+        `like` differs at most in its tuning and installed power. What it has read and written need not be done again.
+        """
         self.model, self._survey, self._days, self._wiring = model.copy(), survey, days, wiring
         self._lean_text = cache(self._without_reports)
-        self._timetable = Timetable.of(survey.schedules["dst"], survey.design)
+        self._timetable: Timetable = like._timetable if like else Timetable.of(survey.schedules["dst"], survey.design)
         self._schedules: dict[Duty, tuple[str, Rule]] = {}
         self._areas: dict[str, float] = {}
         self._mirrored: dict[str, str] = {}
         self._derived = thermostats.split_single_setpoints(self.model, survey.schedules)
         self._duties = self._find_duties()
         uses = [use for group in self._duties.values() for use in group]
-        all_year = zones.all_year_units(self.model)
-        self.states = States(
-            survey,
-            uses,
-            derived=self._derived,
-            actuated=overrides.actuated_schedules(self.model),
-            all_year={use.schedule for use in uses if id(use.item) in all_year and use.switches_whole_unit},
+        self.states: States = like.states if like else self._read_states(uses)
+        self._rules: Rules = (
+            like._rules.rewired(wiring) if like else Rules(list(self._duties), self.states, survey, days, wiring)
         )
-        self._rules = Rules(list(self._duties), self.states, survey, days, wiring)
         self._replace_schedules()
         self._take_over_loads([use for use in uses if use.role in (*LOADS, VARIABLE_EQUIPMENT)])
         if survey.format > 1:
@@ -74,7 +74,7 @@ class DrivenModel:
 
         For a run of a few weeks, `dates` has the month and day of each, and the schedules leave out all others.
         """
-        timetable = self._timetable if dates is None else self._timetable.on(dates)
+        timetable = self._timetable if dates is None else self._timetable.on(frozenset(dates))
         return self._lean_text(detailed) + self._schedule_text(operation, timetable)
 
     def text_to_keep(self, operation: pd.DataFrame) -> str:
@@ -127,6 +127,16 @@ class DrivenModel:
     def has_role(self, role: str) -> bool:
         """Whether the operation moves any schedule with this role."""
         return any(duty.role == role for duty in self._schedules)
+
+    def _read_states(self, uses: list[Use]) -> States:
+        all_year = zones.all_year_units(self.model)
+        return States(
+            self._survey,
+            uses,
+            derived=self._derived,
+            actuated=overrides.actuated_schedules(self.model),
+            all_year={use.schedule for use in uses if id(use.item) in all_year and use.switches_whole_unit},
+        )
 
     def _without_reports(self, detailed: bool) -> str:
         model = self.model.copy()

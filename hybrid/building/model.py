@@ -1,5 +1,6 @@
 """An EnergyPlus model in memory: find its objects, and turn it into text and back."""
 
+import copy
 import io
 import re
 from collections.abc import Iterator
@@ -9,6 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from eppy.bunch_subclass import EpBunch
+from eppy.EPlusInterfaceFunctions.structures import CaseInsensitiveDict
+from eppy.idf_msequence import Idf_MSequence
+from eppy.idfreader import makeabunch
 from eppy.modeleditor import IDF
 
 from hybrid.building.idd import idd_path
@@ -42,11 +46,10 @@ class Model:
 
     def objects(self, *kinds: str) -> Iterator[EpBunch]:
         """All objects of these types; a type ending in * stands for all that begin with it."""
-        exact = {kind.upper() for kind in kinds}
-        prefixes = tuple(kind[:-1] for kind in exact if kind.endswith("*"))
-        for kind, objects in self.idf.idfobjects.items():
-            if kind in exact or kind.startswith(prefixes):
-                yield from list(objects)
+        by_kind = self.idf.model.dt
+        for kind in _kinds_matching(self.engine, kinds):
+            if by_kind[kind]:
+                yield from list(self.idf.idfobjects[kind])
 
     def add(self, kind: str, **fields: Any) -> EpBunch:
         return self.idf.newidfobject(kind.upper(), **fields)
@@ -61,7 +64,27 @@ class Model:
         return self.idf.idfstr().replace("\r\n", "\n") + self.unread
 
     def copy(self) -> "Model":
-        return replace(parse(self.text(), self.engine, self.files), sources=list(self.sources))
+        """eppy has no copy of its own, and to read the text again would take longer than a short run."""
+        idf = copy.copy(self.idf)
+        idf.model, idf.idfobjects = copy.copy(idf.model), CaseInsensitiveDict()
+        idf.model.dt = {}
+        for position, (kind, objects) in enumerate(self.idf.idfobjects.items()):
+            items = [_copy_of(item, idf, position) for item in objects.list1]
+            idf.model.dt[kind] = [item.obj for item in items]
+            idf.idfobjects[kind] = Idf_MSequence(items, idf.model.dt[kind], idf)
+        return replace(self, idf=idf, files=dict(self.files), sources=list(self.sources))
+
+
+def _copy_of(item: EpBunch, idf: IDF, position: int) -> EpBunch:
+    """An object is a dictionary. Its values and the names of its fields change; their descriptions are shared."""
+    values, names, descriptions = (dict.__getitem__(item, key) for key in ("obj", "objls", "objidd"))
+    if len(values) > min(len(names), len(descriptions)):  # It has outgrown the repeating fields that eppy knew.
+        new = makeabunch(idf.idd_info, list(values), position, block=idf.block)
+        new.objidd = idf.idd_info[position]
+        return new
+    new = dict.__new__(type(item))
+    dict.update(new, dict.items(item), obj=list(values), objls=list(names))
+    return new
 
 
 def name_of(item: EpBunch, field: str = "Name") -> str:
@@ -100,6 +123,13 @@ def _without_run_ons(item: str, layout: _Layout) -> str:
         values = [value.strip() for value in NUMBER_ON_ITS_LINE.sub(r"\1!", text).split("!") if value.strip()] or [""]
         fields += values if position > layout.fixed else values[-1:]
     return ",".join(fields)
+
+
+@cache
+def _kinds_matching(engine: Engine, wanted: tuple[str, ...]) -> list[str]:
+    exact = {kind.upper() for kind in wanted}
+    prefixes = tuple(kind[:-1] for kind in exact if kind.endswith("*"))
+    return [kind for kind in _reader(engine)[1] if kind in exact or kind.startswith(prefixes)]
 
 
 @cache

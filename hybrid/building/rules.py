@@ -1,8 +1,9 @@
 """How each of a model's schedules follows the operation, by its role."""
 
 from collections.abc import Callable, Collection
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -55,6 +56,14 @@ class Rules:
     ) -> None:
         self._duties, self._states, self._survey, self._days, self._wiring = duties, states, survey, days, wiring
         self._shares = {load: survey.share(load) for load in LOADS}
+        self._full_shares = {load: survey.full_share(load) for load in LOADS}
+        self._use, self._is_switch = cache(self._rule_of_use), cache(self._has_two_states)
+
+    def rewired(self, wiring: Wiring) -> "Rules":
+        """The copy shares what no wiring changes."""
+        rules = copy(self)
+        rules._wiring = wiring
+        return rules
 
     @property
     def _unused_area_ventilation(self) -> float:
@@ -113,7 +122,7 @@ class Rules:
         """
         target, usual, peak = self._target(load, operation), self._shares[load], self._survey.peak(source)
         own = self._survey.schedules[source] / peak
-        filled = (target - usual) / (self._survey.full_share(load) - usual)
+        filled = (target - usual) / (self._full_shares[load] - usual)
         return peak * (own * target / usual).where(target <= usual, own + (1 - own) * filled).fillna(0).clip(0, 1)
 
     def _variable_equipment(self, source: str) -> Rule:
@@ -179,7 +188,7 @@ class Rules:
             return Rule(lambda operation: own + follows * (rule.values(operation) - own), rule.extremes)
         return rule
 
-    def _is_switch(self, role: str, source: str) -> bool:
+    def _has_two_states(self, role: str, source: str) -> bool:
         """Whether a schedule just switches between two values with the working day."""
         if not self._states.is_timed(role, source):
             return False
@@ -194,7 +203,7 @@ class Rules:
             return None
         return _between(on.where(stopped, own), own, _any_in_use)
 
-    def _use(self, source: str) -> Rule | None:
+    def _rule_of_use(self, source: str) -> Rule | None:
         """Hot water, cooking and the like are as in the model, but a day on which the operation has nobody there is a
         day off. A holiday or shut-down returns to a working day as far as the operation brings the people back."""
         own, working = self._states.hourly(source), self._states.working_day(source)
@@ -232,5 +241,5 @@ def _any_in_use(operation: pd.DataFrame) -> pd.Series:
 
 def _between(on: pd.Series, off: pd.Series, part: Callable[[pd.DataFrame], pd.Series]) -> Rule:
     """That `part` of the way from `off` to `on`."""
-    both = pd.concat([on, off])
-    return Rule(lambda operation: off + (on - off) * part(operation), (both.min(), both.max()))
+    extremes = min(on.min(), off.min()), max(on.max(), off.max())
+    return Rule(lambda operation: off + (on - off) * part(operation), extremes)

@@ -5,8 +5,8 @@ weekday in each of five years running, so keying days by weekday lets one schedu
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -39,6 +39,9 @@ class Timetable:
     """For each key, the 24 rows it shows: the study's hours, followed by the sizing periods'."""
     study_days: int
     """How many of the keys are the study's."""
+    _parts: dict[frozenset[Date], "Timetable"] = field(default_factory=dict, compare=False)
+    _last_written: dict[str, tuple[object, str]] = field(default_factory=dict, compare=False)
+    """By name. Most of a run's schedules are those of the run before it."""
 
     @classmethod
     def of(cls, dst: pd.Series, design: pd.DataFrame) -> "Timetable":
@@ -69,14 +72,17 @@ class Timetable:
             positions.append(len(clock) + start + np.roll(np.arange(24), row.dst))
         return cls(keys, np.array(positions), len(study_keys))
 
-    def on(self, dates: Collection[Date]) -> "Timetable":
+    def on(self, dates: frozenset[Date]) -> "Timetable":
         """For a run of only these dates and the sizing periods. In summer time, a day's last hour is read from the
         next date."""
+        if dates in self._parts:
+            return self._parts[dates]
         following = {later for date, later in zip(DATES, [*DATES[1:], DATES[0]], strict=True) if date in dates}
         wanted = {*dates, *following, *([(3, 1)] if (2, 28) in dates else [])}
         kept = [at for at, (date, _) in enumerate(self.keys) if date in wanted or at >= self.study_days]
         study_days = sum(at < self.study_days for at in kept)
-        return Timetable([self.keys[at] for at in kept], self.positions[kept], study_days)
+        self._parts[dates] = Timetable([self.keys[at] for at in kept], self.positions[kept], study_days)
+        return self._parts[dates]
 
     def objects(
         self,
@@ -92,7 +98,13 @@ class Timetable:
         Some sizing reads a schedule's lowest and highest value of the year. `extremes` pins them, on a
         day type that never occurs, so that they are the same whatever the hourly values.
         """
-        rows = np.concatenate([hourly, design])[self.positions].round(5).tolist()
+        rows = np.concatenate([hourly, design])[self.positions].round(5)
+        content = rows.tobytes(), extremes, actuated
+        if name not in self._last_written or self._last_written[name][0] != content:
+            self._last_written[name] = content, self._text(name, rows.tolist(), extremes, actuated=actuated)
+        return self._last_written[name][1]
+
+    def _text(self, name: str, rows: list[list[float]], extremes: tuple[float, float], *, actuated: bool) -> str:
         calendar: dict[Date, dict[str, Day]] = defaultdict(dict)
         calendar[DATES[0]]["CustomDay2"] = (round(extremes[0], 5),) * 12 + (round(extremes[1], 5),) * 12
         for (date, day_type), row in zip(self.keys, rows, strict=True):

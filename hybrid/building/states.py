@@ -60,6 +60,7 @@ class States:
         self._in_study = (self._dates >= first) & (self._dates <= last)
         self._day_of_hour = self._dates.get_indexer(self._clock.normalize(), method="nearest")
         self.of, self._days = cache(self._read), cache(self._read_days)
+        self.is_timed, self.working_day = cache(self._is_timed), cache(self._working_day)
 
     def hourly(self, key: str) -> pd.Series:
         """A schedule's values in the model as it stands. A blank field is 1."""
@@ -77,14 +78,14 @@ class States:
         """1 if a higher value gives more service, -1 if a lower one does, and 0 if that is not known."""
         return {"heating": 1, "cooling": -1}.get(role, int((role, key) in self._switches))
 
-    def is_timed(self, role: str, key: str) -> bool:
+    def _is_timed(self, role: str, key: str) -> bool:
         return not np.allclose(*self.of(role, key))
 
     def is_ruled_by_ems(self, role: str, key: str) -> bool:
         """Whether an EMS program switches it by something other than the working day, such as the weather."""
         return key in self._actuated and np.isclose(*self.of(role, key)).mean() > 0.2
 
-    def working_day(self, key: str) -> pd.Series:
+    def _working_day(self, key: str) -> pd.Series:
         """The schedule's values, with the nearest working day's on the weekdays on which the model is not at work."""
         rows = self._days(key)[self._nearest(self._working & self._known(key))]
         values = self._series(rows[self._day_of_hour, self._clock.hour])

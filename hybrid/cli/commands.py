@@ -1,5 +1,6 @@
 """The commands. Each is one call to the Python API."""
 
+import gc
 import io
 import sys
 from collections.abc import Iterable
@@ -40,6 +41,7 @@ def main(
 ) -> None:
     """Calibrate an EnergyPlus model to meter data, and predict operation the building has never seen."""
     drop_relative_path_entries()
+    gc.set_threshold(100_000)  # By default, a twelfth of the time goes on looking through models for garbage.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Redirected on Windows, it could not write every name.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -40,3 +40,16 @@ def test_carelessly_typed_text_means_what_it_means_to_the_engine(tmp_path):
         text += f"Schedule:Day:List,D{n},,No,60,0" + join(range(23), [*commas, *lost, "\n"]) + ";"
     text += "Zone,Ends without a semicolon"
     assert as_the_engine_reads(parse(text).text(), tmp_path / "ours") == as_the_engine_reads(text, tmp_path / "own")
+
+
+def test_a_copy_is_whole_and_apart_even_where_an_object_has_outgrown_its_fields():
+    names = [f"node {number}" for number in range(700)]
+    model = parse(f"Version,25.2; Zone,Room; ZoneList,Zones,{','.join(names)}; NodeList,Nodes,first;")
+    next(model.objects("NodeList")).obj[2:] = names
+    before, copy = model.text(), model.copy()
+    assert parse(copy.text(comments=True)).text() == before
+    next(copy.objects("Zone")).Name = "Hall"
+    copy.remove("ZoneList")
+    copy.add("Building")
+    assert model.text() == before
+    assert [item.obj[1] for item in parse(copy.text()).objects("Zone*")] == ["Hall"]

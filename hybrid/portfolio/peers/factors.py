@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import chdtrc
 
 TREES = 150
 MOST_DRAWN = 2000
@@ -71,7 +71,7 @@ def find_factors(scaled: pd.DataFrame) -> FactorAnalysis:
     return FactorAnalysis(
         kmo=float(shared / (shared + unique)) if shared else np.nan,
         bartlett_chi2=float(chi2),
-        bartlett_p=float(stats.chi2.sf(chi2, p * (p - 1) / 2)),
+        bartlett_p=float(chdtrc(p * (p - 1) / 2, chi2)),
         eigenvalues=eigenvalues,
         loadings=pd.DataFrame(loadings, scaled.columns.rename("trait"), [f"F{n + 1}" for n in range(count)]),
         weights=loadings @ np.linalg.inv(loadings.T @ loadings),

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats.contingency import association, crosstab
 
 from hybrid.portfolio.profiles.loads import Load
 from hybrid.portfolio.profiles.medoids import k_medoids, nearest
@@ -57,5 +56,7 @@ def _levels(values: np.ndarray, classes: np.ndarray, seed: int) -> dict[str, obj
 
 def cramers_v(one: np.ndarray, other: np.ndarray) -> float:
     """From 0, unrelated, to 1, where one labelling settles the other."""
+    from scipy.stats.contingency import association, crosstab
+
     counts = crosstab(pd.factorize(one)[0], pd.factorize(other)[0]).count
     return float(association(counts, method="cramer")) if min(counts.shape) > 1 else np.nan

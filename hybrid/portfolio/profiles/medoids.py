@@ -1,8 +1,8 @@
 """k-medoids of any number of vectors: fitted to a sample, with k chosen by Davies-Bouldin and the elbow."""
 
 from dataclasses import dataclass
+from typing import Any
 
-import kmedoids
 import numpy as np
 import pandas as pd
 
@@ -48,10 +48,16 @@ def nearest(vectors: np.ndarray, medoids: np.ndarray, band: int) -> tuple[np.nda
     return away.argmin(axis=1), away.min(axis=1)
 
 
+def _faster_pam(between: np.ndarray, starts: np.ndarray) -> Any:
+    from kmedoids import fasterpam
+
+    return fasterpam(between, starts, n_cpu=1)
+
+
 def _best(between: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
     if k == 1:
         return np.array([between.sum(axis=1).argmin()])
-    fits = (kmedoids.fasterpam(between, _spread_starts(between, k, rng), n_cpu=1) for _ in range(STARTS))
+    fits = (_faster_pam(between, _spread_starts(between, k, rng)) for _ in range(STARTS))
     return min(fits, key=lambda fit: fit.loss).medoids.astype(int)
 
 
@@ -60,7 +66,7 @@ def _sharpened(between: np.ndarray, medoids: np.ndarray) -> np.ndarray:
     if len(medoids) < 2:
         return medoids
     most = (1 + SLACK) * between[medoids].min(axis=0).mean()
-    squared = kmedoids.fasterpam(between**2, medoids.copy(), n_cpu=1).medoids.astype(int)
+    squared = _faster_pam(between**2, medoids.copy()).medoids.astype(int)
 
     def best(options: np.ndarray) -> np.ndarray:
         away = between[options]
