@@ -1,6 +1,6 @@
 """A stand-in for EnergyPlus near one run: each end use, hour by hour, as a linear function of the parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,12 +13,12 @@ class LinearisedModel:
 
     def __init__(self, priors: Sequence[Prior], uses: list[str], z_scores: np.ndarray, energy: np.ndarray) -> None:
         self._priors, self._uses = priors, uses
-        self._slopes = np.zeros((len(priors), *energy.shape))
+        self.slopes = np.zeros((len(priors), *energy.shape))
         self.simulated = np.array([not (each.name in BASE_LOADS or PARAMETERS[each.name].scales) for each in priors])
         """The parameters whose effect takes a simulation to find."""
         for number, prior in enumerate(priors):
             if prior.name in BASE_LOADS:
-                self._slopes[number, :, uses.index(f"other_{BASE_LOADS[prior.name]}_kwh")] = 1
+                self.slopes[number, :, uses.index(f"other_{BASE_LOADS[prior.name]}_kwh")] = 1
         self.move_to(z_scores, energy)
 
     def move_to(self, z_scores: np.ndarray, energy: np.ndarray) -> None:
@@ -28,6 +28,13 @@ class LinearisedModel:
     def energy(self, z_scores: np.ndarray) -> np.ndarray:
         values = self._values_at(z_scores)
         return self._linear(values).clip(min=0) * self._factors(values)
+
+    def nudged(self, z_scores: np.ndarray, steps: np.ndarray) -> Iterator[np.ndarray]:
+        """The energy with each parameter in turn moved by its step."""
+        values, moved = self._values_at(z_scores), self._values_at(z_scores + steps)
+        linear = self._linear(values)
+        for number, at in enumerate(values + np.diag(moved - values)):
+            yield (linear + (at - values)[number] * self.slopes[number]).clip(min=0) * self._factors(at)
 
     def update(self, runs: Sequence[tuple[np.ndarray, np.ndarray]], *, damping: float) -> None:
         """The least change to the slopes with which they pass through these runs: Broyden's update, for several.
@@ -43,10 +50,10 @@ class LinearisedModel:
         steps = self.simulated * (values - self._values) / sizes
         misses = [energy / self._factors(at) - self._linear(at) for at, (_, energy) in zip(values, runs, strict=True)]
         weights = np.linalg.solve(steps @ steps.T + damping**2 * np.eye(len(runs)), steps) / sizes
-        self._slopes += np.tensordot(weights.T, misses, 1)
+        self.slopes += np.tensordot(weights.T, misses, 1)
 
     def _linear(self, values: np.ndarray) -> np.ndarray:
-        return self._energy + np.tensordot(values - self._values, self._slopes, 1)
+        return self._energy + np.tensordot(values - self._values, self.slopes, 1)
 
     def _factors(self, values: np.ndarray) -> np.ndarray:
         factors = np.ones(len(self._uses))

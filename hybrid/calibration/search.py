@@ -1,14 +1,15 @@
 """Bounded Gauss-Newton within a budget of simulations.
 
 One round of parallel finite differences gives a `LinearisedModel`. Each later round simulates that model's optimum
-and a shorter step, and updates it with both.
+and a shorter step, and updates it with both. These trials run a sample of the days. A run of the whole period anchors
+them halfway, and another ends the search.
 
 Parameters can offset each other almost exactly: a larger plant with more outdoor air, better burners and weaker fans
 uses the same energy. So those that are least known are fitted first, and the others join them with the next round of
 differences.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
@@ -31,7 +32,11 @@ NOISE = 0.3
 """If the linearised model is wrong about a step this short, only the engine's numerical noise is left to gain."""
 ROUNDS = 3
 RESERVE = 4
-"""Simulations that finite differences leave for steps."""
+"""Trials that finite differences leave for steps."""
+MOST_RENEWED = 10
+"""Slopes that are measured again after a long move: those of the parameters that the data bear on most."""
+WORTH_A_WHOLE_RUN = 0.05
+"""The share by which the errors must be expected to fall, for the search to go on after a run of the whole period."""
 
 
 @dataclass(frozen=True)
@@ -42,15 +47,17 @@ class Trial(Generic[T]):
 
 
 class TrialRunner(Protocol[T]):
-    @property
-    def left(self) -> int:
-        """The simulations that the budget still has."""
+    def left(self, *, whole_runs: int) -> int:
+        """The trials that the budget still has, beside this many anchors."""
 
-    def many(self, points: list[np.ndarray], near: Trial[T]) -> list[Trial[T] | None]:
-        """Runs that differ from `near` in their parameters alone; None for one that fails."""
+    def sampled(self, points: list[np.ndarray], near: Trial[T]) -> list[Trial[T] | None]:
+        """Trials that differ from `near` in their parameters alone; None for one that fails."""
 
-    def settled(self, trial: Trial[T]) -> Trial[T]:
-        """The same parameters, with all else that follows from this run brought up to date."""
+    def nudged(self, points: list[np.ndarray], near: Trial[T]) -> list[Trial[T] | None]:
+        """The same, if only their differences from `near` count. They may take one more trial."""
+
+    def anchored(self, trial: Trial[T], points: list[np.ndarray]) -> tuple[Trial[T], list[Trial[T] | None]]:
+        """This trial's parameters run for the whole period and, at the same time, trials nudged from them."""
 
 
 class Search(Generic[T]):
@@ -59,29 +66,56 @@ class Search(Generic[T]):
         self._low, self._high = np.array([(each.z_score(each.low), each.z_score(each.high)) for each in priors]).T
         self._linearised = LinearisedModel(priors, misfit.uses, start.z_scores, start.energy)
         self._radius = FIRST_RADIUS
+        self._unknown = self._linearised.simulated.copy()
+        """The parameters whose slopes have not been measured."""
 
     def run(self) -> None:
+        """From the priors' centres. It ends on a run of the whole period."""
         early = np.array([not prior.waits for prior in self._priors])
-        left = self._runner.left
-        self._differentiate(
-            np.flatnonzero(self._linearised.simulated & early)[: max(0, left - min(RESERVE, 1 + left // 3))], NUDGE
-        )
+        whole_runs = 2 if self._runner.left(whole_runs=2) >= early.sum() + RESERVE else 1
+        self._differentiate(np.flatnonzero(self._unknown & early), whole_runs)
         start = self.best.z_scores
-        converged = self._descend(ROUNDS, early)
-        unknown = self._linearised.simulated & ~early
-        while unknown.any() or not converged or np.abs(self.best.z_scores - start).max() > SETTLED:
-            if self._runner.left <= RESERVE + 2 or not self._linearised.simulated.any():
-                break
-            self.best = self._runner.settled(self.best)
-            self._linearised.move_to(self.best.z_scores, self.best.energy)
-            # Slopes are renewed for the parameters that the data bear on most, if the search has moved far.
-            stale = self._linearised.simulated & (np.abs(self.best.z_scores - start).max() > SETTLED or not converged)
-            order = np.argsort(np.where(unknown, -1, np.diag(self._covariance())), kind="stable")
-            self._differentiate(order[(unknown | stale)[order]][: self._runner.left - RESERVE], NUDGE / 2)
-            start, self._radius, unknown = self.best.z_scores, FIRST_RADIUS / 2, unknown & False
-            converged = self._descend(ROUNDS)
-        if not converged:
-            self._descend(self._runner.left)
+        self._descend(ROUNDS, whole_runs, early)
+        if whole_runs == 2:
+            self._anchor(self._slopes_to_renew(start))
+            if not early.all():  # The anchor's correction goes to the least known parameters first.
+                self._descend(1, 1, early)
+        self._finish()
+
+    def resume(self, slopes: Mapping[str, np.ndarray]) -> None:
+        """From where an earlier search ended, with its slopes and its anchor."""
+        for number, prior in enumerate(self._priors):
+            if self._unknown[number] and prior.name in slopes:
+                self._linearised.slopes[number], self._unknown[number] = slopes[prior.name], False
+        self._differentiate(np.flatnonzero(self._unknown), 1)
+        self._radius = FIRST_RADIUS / 2
+        self._finish()
+
+    def _finish(self) -> None:
+        """Descend and run the whole period, and again if that run shows much more to gain."""
+        start = self.best.z_scores
+        self._descend(ROUNDS, 1)
+        self._anchor()
+        while self._runner.left(whole_runs=1) >= RESERVE:
+            whole, far = self.best, self._optimum(self._radius)
+            if self._misfit.relative_gain(self._promise(far)) < WORTH_A_WHOLE_RUN:
+                return
+            self._differentiate(self._slopes_to_renew(start), 1, NUDGE / 2)
+            start = whole.z_scores
+            self._descend(ROUNDS, 1)
+            if self.best is whole:
+                return
+            self._anchor()
+            gain = self._cost(whole.z_scores, whole.energy) - self._cost(self.best.z_scores, self.best.energy)
+            if gain < 0:
+                self.best = whole
+                self._linearised.move_to(whole.z_scores, whole.energy)
+            if self._misfit.relative_gain(gain) < WORTH_A_WHOLE_RUN:
+                return
+
+    def slopes(self) -> dict[str, np.ndarray]:
+        """By the name of each parameter whose slopes are known."""
+        return {prior.name: self._linearised.slopes[n] for n, prior in enumerate(self._priors) if not self._unknown[n]}
 
     def findings(self) -> tuple[dict[str, Estimate], np.ndarray]:
         """The estimates, and the standard error of each end use's total, both by Laplace's approximation."""
@@ -92,32 +126,56 @@ class Search(Generic[T]):
         estimates = {prior.name: prior.estimate(z_score, error) for prior, z_score, error in found}
         return estimates, np.sqrt(np.diag(slopes.T @ covariance @ slopes))
 
-    def _differentiate(self, numbers: np.ndarray, nudge: float) -> None:
-        here = self.best.z_scores
-        trials = self._runner.many(list(here + np.diag(self._inward(here, nudge))[numbers]), self.best)
+    def _slopes_to_renew(self, start: np.ndarray) -> np.ndarray:
+        """Those that are unknown and, if the search has moved far since `start`, those that matter most."""
+        unknown, known = np.flatnonzero(self._unknown), self._linearised.simulated & ~self._unknown
+        if np.abs(self.best.z_scores - start).max() <= SETTLED:
+            return unknown
+        order = np.argsort(np.diag(self._covariance()), kind="stable")
+        return np.concatenate([unknown, order[known[order]][:MOST_RENEWED]])
+
+    def _nudged(self, numbers: np.ndarray, whole_runs: int, nudge: float) -> list[np.ndarray]:
+        """A point for each of these parameters, as far as the budget goes. Their slopes then count as known."""
+        left, here = self._runner.left(whole_runs=whole_runs), self.best.z_scores
+        numbers = numbers[: max(0, left - min(RESERVE, 1 + left // 3))]
+        self._unknown[numbers] = False
+        return list(here + np.diag(self._inward(here, nudge))[numbers])
+
+    def _differentiate(self, numbers: np.ndarray, whole_runs: int, nudge: float = NUDGE) -> None:
+        self._learn_slopes(self._runner.nudged(self._nudged(numbers, whole_runs, nudge), self.best))
+
+    def _anchor(self, renewed: np.ndarray | None = None) -> None:
+        points = [] if renewed is None else self._nudged(renewed, 2, NUDGE / 2)
+        self.best, trials = self._runner.anchored(self.best, points)
+        self._linearised.move_to(self.best.z_scores, self.best.energy)
+        self._learn_slopes(trials)
+        self._radius = FIRST_RADIUS / 2
+
+    def _learn_slopes(self, trials: list[Trial[T] | None]) -> None:
         self._linearised.update([(trial.z_scores, trial.energy) for trial in trials if trial], damping=1e-4)
 
-    def _descend(self, rounds: int, free: np.ndarray | bool = True) -> bool:
-        """Whether it ended because no step was worth a run."""
+    def _descend(self, rounds: int, whole_runs: int, free: np.ndarray | bool = True) -> None:
+        """Until no step is worth a trial. The budget keeps room for `whole_runs`."""
         for _ in range(rounds):
             here, far = self.best, self._optimum(self._radius * free)
-            if self._cost(here.z_scores, here.energy) - self._cost(far, self._linearised.energy(far)) < WORTH_A_RUN:
-                return True
-            if not self._runner.left:
-                break
+            if (left := self._runner.left(whole_runs=whole_runs)) < 1 or self._promise(far) < WORTH_A_RUN:
+                return
             length = np.abs(far - here.z_scores).max()
-            points = [far, self._optimum(SHORT_STEP * length * free)][: self._runner.left]
-            trials = self._runner.many(points, here)
+            trials = self._runner.sampled([far, self._optimum(SHORT_STEP * length * free)][:left], here)
             done = [trial for trial in trials if trial]
             self.best = min([here, *done], key=lambda trial: self._cost(trial.z_scores, trial.energy))
             self._linearised.move_to(self.best.z_scores, self.best.energy)
             others = [(trial.z_scores, trial.energy) for trial in (here, *done) if trial is not self.best]
             self._linearised.update(others, damping=NOISE / 2)
             if self.best is not trials[0] and length < NOISE:
-                return True
+                return
             if self.best is not trials[0]:
                 self._radius = length * (SHORT_STEP**2 if self.best is here else 1.5 * SHORT_STEP)
-        return False
+
+    def _promise(self, z_scores: np.ndarray) -> float:
+        """The fall in cost that the linearised model expects there."""
+        here = self.best
+        return self._cost(here.z_scores, here.energy) - self._cost(z_scores, self._linearised.energy(z_scores))
 
     def _optimum(self, radius: np.ndarray | float) -> np.ndarray:
         """The linearised model's optimum, within the bounds and this distance of the best run."""
@@ -144,7 +202,7 @@ class Search(Generic[T]):
         energy = self._linearised.energy(z_scores)
         residuals, steps = self._misfit.weighted(energy, cautious=cautious), self._inward(z_scores, 0.05)
         here = residuals(energy)
-        slopes = np.array([residuals(self._linearised.energy(z_scores + step)) - here for step in np.diag(steps)])
+        slopes = np.array([residuals(each) - here for each in self._linearised.nudged(z_scores, steps)])
         slopes /= steps[:, None]
         return slopes @ slopes.T + np.eye(len(z_scores)), slopes @ here + z_scores
 

@@ -3,18 +3,17 @@
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from hybrid.building.climate import in_weather
 from hybrid.building.curves import CurveFit
 from hybrid.building.driven import DrivenModel, Wiring, is_driven
-from hybrid.building.outputs import SPLIT, end_uses
+from hybrid.building.outputs import end_uses
 from hybrid.building.parameters import COOLING
 from hybrid.building.tuning import Edit
 from hybrid.calibration.check import check
 from hybrid.calibration.day_types import refine_days
+from hybrid.calibration.fitting import fit_parameters
 from hybrid.calibration.lag import lag_notes
 from hybrid.calibration.load_shapes import Stretch
 from hybrid.calibration.loads import LOADS, Loads
@@ -22,11 +21,9 @@ from hybrid.calibration.misfit import Misfit
 from hybrid.calibration.model_fit import Health, ModelFit, in_columns
 from hybrid.calibration.operation import Source, usual_operation
 from hybrid.calibration.priors import Estimate, choose_priors, fixed_estimate
-from hybrid.calibration.search import Search, Trial
-from hybrid.calibration.trials import LABEL, Run, Trials
+from hybrid.calibration.restart import Restart
 from hybrid.core.columns import GENERATION
 from hybrid.core.errors import InputError
-from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.core.notes import Note
 from hybrid.inputs.calendar import holidays_as_days_off
 from hybrid.inputs.weather.epw import Weather
@@ -55,6 +52,8 @@ class Calibration(ModelFit):
     curves: list[CurveFit] = field(default_factory=list)
     stretches: list[Stretch] = field(default_factory=list)
     """Of the loads that were recovered from the main meter."""
+    restarted: bool = False
+    """Whether the search started from the study's last calibration."""
 
     @property
     def phases(self) -> dict[str, pd.DataFrame]:
@@ -73,7 +72,10 @@ class Calibration(ModelFit):
         )
 
 
-def calibrate(site: Site, settings: CalibrationInputs, batch: Batch) -> Calibration:
+def calibrate(
+    site: Site, settings: CalibrationInputs, batch: Batch, last: Restart | None = None
+) -> tuple[Calibration, Restart | None]:
+    """The result, and where a later search may start. This one starts from `last`, if that is of the same model."""
     if is_driven(site.model):
         raise InputError(
             f"{settings.model}: this is a calibrated model. Its thermostats follow the area in use, so its occupied "
@@ -101,34 +103,40 @@ def calibrate(site: Site, settings: CalibrationInputs, batch: Batch) -> Calibrat
     sources |= {f"{load}_kwh": Source("inferred", "electricity_kwh") for load in loads.recovered}
 
     priors, fixed = choose_priors(site, plain, uses, loads, settings)
-    trials = Trials(
-        site, loads, replace(wiring, tuning=fixed), priors, list(uses), batch, settings.calibration.simulations - 1
+    fitted = fit_parameters(
+        site,
+        loads,
+        replace(wiring, tuning=fixed),
+        priors,
+        Misfit.of(site.fitting, site.fitting_bills, days, loads.recovered, list(uses), checked.generation),
+        uses,
+        batch,
+        budget=settings.calibration.simulations - 1,
+        try_zones=settings.hvac.switching == "auto" and loads.partly_used and plain.has_own_units(),
+        last=last,
     )
-    misfit = Misfit.of(site.fitting, site.fitting_bills, days, loads.recovered, list(uses), checked.generation)
-    either = settings.hvac.switching == "auto" and loads.partly_used and plain.has_own_units() and trials.left > 2
-    best, estimates, uncertainty = _fit(trials, _start(trials, uses, misfit, either=either), misfit)
-    batch.progress(LABEL, trials.count, trials.count)
 
+    best = fitted.best
     wiring, loaded, output = best.run.wiring, best.run.loaded, best.run.output
     model = DrivenModel(site.fitted_model, survey, site.conditions, wiring)
     after = _energy(output, checked, checked.before)
     if wiring.tuning.get("unused_area_ventilation", 0) > 0.5:
         wiring = replace(wiring, ventilation="full")
     notes = loads.notes(loaded) + lag_notes(site.readings, after, survey.schedules["dst"])
-    if trials.failed:
-        text = f"EnergyPlus failed on {trials.failed} trial values, and the search went on without them. See logs/."
+    if fitted.failed:
+        text = f"EnergyPlus failed on {fitted.failed} trial values, and the search went on without them. See logs/."
         notes.append(Note("trials_failed", text))
     shared: dict[str, Any] = {each.name: getattr(checked, each.name) for each in fields(ModelFit)} | {
         "before": in_columns(checked.before, after, checked.before.get(GENERATION)),
         "conditions": site.weather.hourly.join(days),
-        "simulations": 1 + trials.count,
+        "simulations": 1 + fitted.simulations,
         "notes": checked.notes
         + notes
         + _model_notes(model, output.severe, wiring.setback_k, cooled=uses.filter(COOLING).any(axis=None)),
         "end_uses": checked.end_uses | {"after": dict(zip(uses, best.energy.sum(axis=0).tolist(), strict=True))},
         "health": checked.health | {"after": Health.of(output)},
     }
-    return Calibration(
+    calibration = Calibration(
         **shared,
         after=after,
         own_operation=own,
@@ -136,12 +144,14 @@ def calibrate(site: Site, settings: CalibrationInputs, batch: Batch) -> Calibrat
         sources=sources,
         wiring=wiring,
         sizes=output.sizes(),
-        parameters=estimates | {name: fixed_estimate(name, value) for name, value in fixed.items()},
-        uncertainty=uncertainty,
+        parameters=fitted.estimates | {name: fixed_estimate(name, value) for name, value in fixed.items()},
+        uncertainty=fitted.uncertainty,
         edits=model.edits,
         curves=site.curves,
         stretches=loaded.stretches,
+        restarted=fitted.was_restarted,
     )
+    return calibration, fitted.restart
 
 
 def _energy(output: Output, fit: ModelFit, like: pd.DataFrame) -> pd.DataFrame:
@@ -152,33 +162,6 @@ def _energy(output: Output, fit: ModelFit, like: pd.DataFrame) -> pd.DataFrame:
         has_own = not fit.before[GENERATION].equals(fit.generation)
         generation = (fit.generation + generation - has_own * fit.before[GENERATION]).clip(lower=0)
     return in_columns(energy, like, generation)
-
-
-def _start(trials: Trials, uses: pd.DataFrame, misfit: Misfit, *, either: bool) -> Trial[Run]:
-    """The run at the priors' centres. With `either`, the readings say whether whole zones are switched."""
-    centres = np.zeros(len(trials.priors))
-    starts = [trials.one(centres, uses.to_numpy())]
-    if either:
-        trials.wiring = replace(trials.wiring, switching="zones")
-        starts.append(trials.one(centres, uses.to_numpy()))
-        starts.sort(key=lambda trial: misfit.cost_of_shape(trial.energy))
-        trials.wiring = replace(trials.wiring, switching=starts[0].run.wiring.switching)
-    return trials.settled(starts[0])
-
-
-def _fit(trials: Trials, start: Trial[Run], misfit: Misfit) -> tuple[Trial[Run], dict[str, Estimate], dict[str, float]]:
-    if not (trials.priors and misfit.terms and trials.left > 1):
-        return start, {prior.name: prior.estimate(0, 1) for prior in trials.priors}, {}
-    search = Search(trials.priors, misfit, start, trials)
-    with threadpool_limits(1):  # Idle threads would spin on the cores that EnergyPlus needs.
-        search.run()
-    estimates, of_totals = search.findings()
-    kwh, errors = pd.Series(search.best.energy.sum(axis=0), misfit.uses), pd.Series(of_totals, misfit.uses)
-    plant = {"electricity_kwh": SPLIT["hvac_kwh"]} | {
-        fuel: SPLIT[fuel] for fuel in THERMAL_FUELS if SPLIT[fuel][0] in kwh
-    }
-    shares = {fuel: float(np.linalg.norm(errors[uses]) / (kwh[uses].sum() or 1)) for fuel, uses in plant.items()}
-    return trials.settled(search.best), estimates, shares
 
 
 def _model_notes(model: DrivenModel, severe: list[str], setback_k: dict[str, float], *, cooled: bool) -> list[Note]:

@@ -150,6 +150,7 @@ def _calibration(calibration: Calibration) -> dict[str, Any]:
         "stretches": [
             asdict(each) | {"first": str(each.first), "last": str(each.last)} for each in calibration.stretches
         ],
+        "restarted": calibration.restarted,
         "ventilation": calibration.wiring.ventilation,
         "switching": calibration.wiring.switching,
         "drivers": {name: asdict(source) for name, source in calibration.sources.items()},

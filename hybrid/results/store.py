@@ -43,7 +43,7 @@ class Store:
         self.results, self._drafts = study_folder / "results", study_folder / ".hybrid"
         self._published = Manifest()
         self._current: dict[str, tuple[Path, Entry]] = {}
-        self._fresh = False
+        self.fresh = False
 
     @contextmanager
     def locked(self, new_keys: Callable[[], dict[str, str]] = dict, *, fresh: bool = False) -> Iterator[None]:
@@ -53,7 +53,7 @@ class Store:
         try:
             with FileLock(self._drafts / "lock", timeout=0):
                 self.open(new_keys)
-                self._fresh = fresh
+                self.fresh = fresh
                 yield
         except Timeout:
             raise InputError(f"{self.results.parent}: another command is working on this study. Wait for it.") from None
@@ -76,8 +76,8 @@ class Store:
     def release_of(self, stage: str) -> str | None:
         return self._published.stages[stage].release if self.lists(stage) else None
 
-    def files_of(self, stage: str) -> set[str]:
-        return set(self._published.stages[stage].files)
+    def key_of(self, stage: str) -> str:
+        return self._published.stages[stage].key if self.lists(stage) else ""
 
     def lists(self, stage: str, key: str | None = None) -> bool:
         """Whether `results/` has this stage, for these inputs or for any."""
@@ -91,9 +91,7 @@ class Store:
         draft = self._drafts / stage
         # An earlier release's result does not follow from a stage that this one has made anew.
         renewed = not any_release or any(entry.release == __version__ for _, entry in self._current.values())
-        for folder, manifest in (
-            () if self._fresh else ((self.results, self._published), (draft, _read_manifest(draft)))
-        ):
+        for folder, manifest in () if self.fresh else ((self.results, self._published), (draft, _read_manifest(draft))):
             entry = manifest.stages.get(stage)
             if entry is None or entry.key != key or (renewed and entry.release != __version__):
                 continue

@@ -94,12 +94,15 @@ class Site(Record):
         )
 
 
-def read_site(study: Study, model: Model | None) -> Site:
-    """`model` is the study's, and is put on the period in place. Without one, one is generated."""
+def read_site(study: Study, model: Model | None, *, calibrated: bool = False) -> Site:
+    """`model` is the study's, and is put on the period in place. Without one, one is generated.
+
+    The clock of a study that is `calibrated` already is not questioned again.
+    """
     settings, zone = study.settings, study.settings.timezone
     files = read_meter_files([(study.path(meter.file), meter) for meter in settings.meters], zone)
     readings = combine([(file.path, file.readings()) for file in files], zone)
-    for file in files:
+    for file in () if calibrated else files:
         if any(meter.clock_assumed and meter.hourly is not None for meter in file.meters):
             check_clock(file.path, file.readings().hourly, study.calendar)
     base = read_epw(study.path(settings.typical_weather)) if settings.typical_weather else None

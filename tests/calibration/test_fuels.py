@@ -66,7 +66,7 @@ def test_ideal_loads_are_reported_as_district_energy_that_no_meter_checks(tmp_pa
 
 def test_a_study_with_stated_panels_and_oil_prices_what_is_bought_sold_and_burned(tmp_path):
     more = (
-        "tariff = { electricity = 0.2, export = 0.05, oil = 0.09 }\ncarbon.electricity = 0.3\n"
+        "tariff = { electricity = 0.2, export = 0.05, oil = 0.09, propane = 0.1 }\n"
         "training = { particles = 2, iterations = 1 }"
     )
     meters = ["import_kwh", "oil_kwh", "hvac_in_use"]
@@ -85,8 +85,7 @@ def test_a_study_with_stated_panels_and_oil_prices_what_is_bought_sold_and_burne
     assert change["export_kwh"] > 0 < change["oil_kwh"]
     switched = outcome.scenarios["propane"].change
     assert switched["propane_kwh"] == pytest.approx(-switched["oil_kwh"], rel=0.1)
-    unpriced = [note.text for note in outcome.notes if note.name == "fuel_without_rate"]
-    assert "Cost leaves out propane, as [tariff] has no figure for propane." in unpriced
+    assert switched["cost"] == pytest.approx(0.1 * switched["propane_kwh"] + 0.09 * switched["oil_kwh"], abs=1)
 
 
 @pytest.mark.parametrize("fuels", [["propane_kwh"], ["district_heat_kwh", "district_cooling_kwh"]])

@@ -48,7 +48,7 @@ def test_one_electricity_meter_is_enough(new_study):
     keep_columns(new_study, "electricity_kwh")
     calibration = hybrid.calibrate(new_study)
     assert set(calibration.operation["hvac_in_use"]) == {0, 1}
-    assert list(calibration.meters["electricity"].checks) == ["monthly", "hourly"]
+    assert list(calibration.meters["electricity"].checks) == ["hourly"]
 
 
 def test_sub_meters_alone_give_no_verdict(new_study):
@@ -95,8 +95,10 @@ def test_the_parameters_of_the_building_that_made_the_readings_are_found(outcome
     calibration = outcome.calibration
     found = calibration.parameters
     assert calibration.simulations <= 40
-    assert found["cooling_efficiency"].value == pytest.approx(0.96, rel=0.05)
-    assert found["hot_water"].value == pytest.approx(1.03, rel=0.02)
+    # No tolerance reaches the uncalibrated 1.
+    assert found["cooling_efficiency"].value == pytest.approx(0.96, abs=0.03)
+    assert found["hot_water"].value == pytest.approx(1.03, abs=0.02)
+    assert found["infiltration"].value == pytest.approx(1.25, abs=0.15)
     assert all(each.bounds[0] <= each.low <= each.value <= each.high <= each.bounds[1] for each in found.values())
     assert (found["hot_water"].status, found["pump_power"].status) == ("fitted", "undetermined")
     chiller = next(load(outcome.report.with_name("calibrated.idf")).objects("Chiller:Electric:EIR"))
@@ -147,7 +149,7 @@ def test_readings_from_a_stated_day_on_are_held_out(new_study):
 def test_check_judges_every_meter_in_one_run_and_says_where_it_fails(new_study):
     checked = hybrid.check(new_study)
     assert (checked.passes, checked.simulations) == (False, 1)
-    assert list(checked.meters["lighting"].checks) == ["hourly", "monthly"]
+    assert list(checked.meters["lighting"].checks) == ["hourly"]
     daytime = next(each for each in checked.findings if (each.meter, each.where) == ("lighting", "daytime"))
     assert daytime.simulated_kw == pytest.approx(0.9 * 14.4)
     assert "The model as it stands does not meet" in (new_study / "results/report.html").read_text("utf-8")
