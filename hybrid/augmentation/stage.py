@@ -1,6 +1,6 @@
 """The augmentation stage: every combination of the drivers' levels, simulated."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -12,6 +12,7 @@ from hybrid.augmentation.dataset import CALIBRATED_RUN, WARMED, is_withheld, mer
 from hybrid.augmentation.quick import quick_levels
 from hybrid.augmentation.typical_day import typical_working_day
 from hybrid.building.driven import DrivenModel
+from hybrid.building.sizes import freeze, moved
 from hybrid.calibration.stage import Calibration
 from hybrid.core.errors import SimulationError
 from hybrid.core.notes import Note
@@ -35,12 +36,14 @@ class Augmentation:
     quick: bool = False
     """A few runs of changing levels stood in for the combinations, whose energy only the predictor can give."""
 
-    def with_predicted_runs(self, calibration: Calibration, predict: Callable[[pd.DataFrame], pd.DataFrame]) -> Self:
+    def with_predicted_runs(
+        self, calibration: Calibration, predict_each: Callable[[Iterable[pd.DataFrame]], Iterable[pd.DataFrame]]
+    ) -> Self:
         if not self.quick:
             return self
         operations = (_at_levels(calibration, self.typical_days, levels) for levels in self.runs.to_dict("records"))
         return replace(
-            self, runs=self.runs.join(_totals(dict(zip(self.runs.index, map(predict, operations), strict=True))))
+            self, runs=self.runs.join(_totals(dict(zip(self.runs.index, predict_each(operations), strict=True))))
         )
 
 
@@ -83,15 +86,18 @@ def augment(
             name: _at_levels(calibration, days, dict.fromkeys(DRIVERS, end(levels)))
             for name, end in (("low", min), ("high", max))
         }
+        warmer = calibration.driven_model(site, weather)
+        freeze(warmer.model, calibration.sizes)  # Warmer ground and mains would size the plant anew.
         for name, operation in ({"usual": calibration.operation} | ends).items():
             run = f"{WARMED} {shift:g} {name}"
             operations[run] = operation.join(weather.hourly[["dry_bulb_c", "dew_point_c"]]).assign(warming_k=shift)
-            jobs.append(partial(_job, site, calibration.driven_model(site, weather), weather, run, operation))
+            jobs.append(partial(_job, site, warmer, weather, run, operation))
     outputs = batch.run((job() for job in jobs), count=len(jobs), label="Schedule combinations")
 
     runs = {}
     for (name, operation), output in zip(operations.items(), outputs, strict=True):
-        if resized := output.sizes().items() - outputs[0].sizes().items():
+        sizes, usual = output.sizes(), outputs[0].sizes()
+        if resized := moved(usual, sizes).items() if name.startswith(WARMED) else sizes.items() - usual.items():
             raise SimulationError(
                 f'The run "{name}" changed the size of {min(resized)[0]}, so it is of another building. '
                 "Enter that size in the model in place of autosize."

@@ -1,6 +1,6 @@
 """Answers to scenarios and drivers files, against usual operation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -87,6 +87,9 @@ class Forecaster:
     def predict(self, operation: pd.DataFrame) -> pd.DataFrame:
         """The predictor's hourly energy for operation over the whole period."""
         return self._usual.predicted(operation).hourly
+
+    def predict_each(self, operations: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+        return (case.hourly for case in self._usual.each_predicted(operations))
 
     def by_month(self, energy: pd.DataFrame) -> pd.DataFrame:
         """The accounts of some or all hours of an answer, with peaks as the meter would read them."""

@@ -57,10 +57,10 @@ def make_panel(forecaster: Forecaster, progress: Progress) -> Panel:
     exact = {load: {percent: of_load(load, percent) for percent in knots[load]} for load in LOADS}
     points = [dict(zip(grid, point, strict=True)) for point in product(*grid.values())]
     rest: dict[str, list[list[float]]] = {name: [] for name in figures}
-    for number, point in enumerate(points):
+    operations = (scaled(usual, {name: percent / 100 for name, percent in at.items()}, installed_kw) for at in points)
+    for number, (point, energy) in enumerate(zip(points, forecaster.predict_each(operations), strict=True)):
         progress("What-if panel", number, len(points))
-        operation = scaled(usual, {name: percent / 100 for name, percent in point.items()}, installed_kw)
-        months = forecaster.by_month(forecaster.predict(operation))
+        months = forecaster.by_month(energy)
         for name, rows in rest.items():
             rows.append((months[name] - sum(exact[load][point[load]][name] for load in LOADS)).round(3).tolist())
     progress("What-if panel", len(points), len(points))

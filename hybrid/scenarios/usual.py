@@ -1,7 +1,9 @@
 """Usual operation as the meters have it, and the hourly energy of any change to it."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ import pandas as pd
 from hybrid.augmentation.dataset import is_withheld
 from hybrid.calibration.stage import Calibration
 from hybrid.core.columns import ENERGY, GENERATION, IMPORT, IN_USE, fuels_in, with_grid
+from hybrid.core.threads import MOST_THREADS
 from hybrid.scenarios.correction import carry_over
 from hybrid.scenarios.demand import Demand, usual_draws
 from hybrid.study.end_uses import LOAD_COLUMNS, reconciled, remainder
@@ -61,10 +64,15 @@ class UsualOperation:
         self, operation: pd.DataFrame, applies: pd.Series | None = None, conditions: pd.DataFrame | None = None
     ) -> Case:
         """With the model's change as the surrogates have it."""
-        applies = self._everywhere if applies is None else applies
         hours = operation.join(self.calibration.conditions if conditions is None else conditions)
-        case = self.changed(self.predictor.modelled(hours), self._modelled, operation, applies)
-        return (self.predictor.predicts_scenarios and self._as_first_answered(hours, applies, case)) or case
+        return self._carried_over(hours, self.predictor.modelled(hours), applies)
+
+    def each_predicted(self, operations: Iterable[pd.DataFrame]) -> Iterator[Case]:
+        """The same for many, with the surrogates on all cores."""
+        waiting = (operation.join(self.calibration.conditions) for operation in operations)
+        while tables := list(islice(waiting, 2 * MOST_THREADS)):  # A few at a time bound the memory.
+            for hours, modelled in zip(tables, self.predictor.each_modelled(tables), strict=True):
+                yield self._carried_over(hours, modelled)
 
     def changed(
         self, scenario: pd.DataFrame, baseline: pd.DataFrame, operation: pd.DataFrame, applies: pd.Series
@@ -83,6 +91,11 @@ class UsualOperation:
         return Case(
             *(with_grid(each.drop(columns=GENERATION, errors="ignore"), each.get(GENERATION)) for each in tables)
         )
+
+    def _carried_over(self, hours: pd.DataFrame, modelled: pd.DataFrame, applies: pd.Series | None = None) -> Case:
+        applies = self._everywhere if applies is None else applies
+        case = self.changed(modelled, self._modelled, hours, applies)
+        return (self.predictor.predicts_scenarios and self._as_first_answered(hours, applies, case)) or case
 
     def _as_first_answered(self, hours: pd.DataFrame, applies: pd.Series, right: Case) -> Case | None:
         """A predictor of format 3 gives the answers that it always gave, unless one goes against the physics."""

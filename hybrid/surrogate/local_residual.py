@@ -35,7 +35,7 @@ def fit_local_residual(errors: pd.Series, day_types: pd.Series, x: np.ndarray, s
     in_use = day_types.isin(OPEN_DAYS).groupby(day).mean().to_numpy() > 0.5
     smooth = _over_days((errors + seasonal).to_numpy().reshape(-1, 24), read, in_use) - seasonal
     dated = np.column_stack([x, day, day % 7])
-    trees = fit_trees(dated[known], errors.to_numpy()[known], depth=5, rate=0.08, leaf=30).predict(dated)
+    trees = fit_trees(dated[known], errors.to_numpy()[known], rounds=120, depth=5, rate=0.08, leaf=30).predict(dated)
     beyond = np.abs(np.arange(len(in_use))[:, None] - read).min(axis=1)[day] - NEAR_DAYS
     return (smooth + trees) / 2 * np.exp(-beyond.clip(min=0) / FADE_DAYS)
 

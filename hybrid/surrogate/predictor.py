@@ -5,8 +5,9 @@ simulated hours and mended by the hourly residual. A ratio, a bias model and the
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ import pandas as pd
 
 from hybrid.core.errors import InputError
 from hybrid.core.fuels import THERMAL_FUELS
+from hybrid.core.threads import side_by_side
 from hybrid.study.end_uses import remainder
 from hybrid.surrogate.features import features
 from hybrid.surrogate.hourly_residual import HourlyResidual, hourly_residual_of
@@ -67,9 +69,24 @@ class Predictor:
         """The same as the calibrated model would have it."""
         return self.energy(hours, features(hours), corrected=False)
 
+    def each_modelled(self, tables: Sequence[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+        """The same for many, with the surrogates on all cores."""
+        inputs = [features(hours) for hours in tables]
+        learnt = side_by_side([partial(self._surrogates, x.reset_index(drop=True)) for x in inputs])
+        for hours, x, own in zip(tables, inputs, learnt, strict=True):
+            yield self._energy(hours, x, own, corrected=False)
+
     def energy(self, hours: pd.DataFrame, x: pd.DataFrame, *, corrected: bool = True) -> pd.DataFrame:
+        return self._energy(hours, x, self._surrogates(x), corrected=corrected)
+
+    def _surrogates(self, x: pd.DataFrame) -> dict[str, np.ndarray]:
         names = [key.partition(".")[0] for key in self.models if key.endswith(f".on.{SURROGATE}")]
-        uses = {name: self.use(name, x, corrected=corrected) for name in names}
+        return {name: self.surrogate(name, x) for name in names}
+
+    def _energy(
+        self, hours: pd.DataFrame, x: pd.DataFrame, learnt: dict[str, np.ndarray], *, corrected: bool
+    ) -> pd.DataFrame:
+        uses = {name: self._mended(name, x, kwh, corrected=corrected) for name, kwh in learnt.items()}
         for name, residual in self.local_residual.items() if corrected else ():
             kwh = uses[name] + residual.reindex(hours.index, fill_value=0)
             uses[name] = kwh if name == "other" else kwh.clip(lower=0)
@@ -87,7 +104,10 @@ class Predictor:
 
     def use(self, name: str, x: pd.DataFrame, *, corrected: bool) -> pd.Series:
         """One of the `learnt_uses`: as the model has it, or as the meters would."""
-        kwh = (self.surrogate(name, x) + hourly_residual_of(self.hourly_residual, name, x)).clip(0)
+        return self._mended(name, x, self.surrogate(name, x), corrected=corrected)
+
+    def _mended(self, name: str, x: pd.DataFrame, learnt: np.ndarray, *, corrected: bool) -> pd.Series:
+        kwh = (learnt + hourly_residual_of(self.hourly_residual, name, x)).clip(0)
         for state, rows in plant_states(x).items():
             key = f"{name}.{state}"
             if corrected and key in self.ratios:

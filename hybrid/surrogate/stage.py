@@ -102,15 +102,14 @@ def _train(
         "combinations": _errors(dataset[held_out & unseen], learnt),
         "readings": _errors(metered, near.loc[metered["timestamp"]].set_axis(metered.index)),
     }
-    if history := trainer.history(~held_out):
-        alone = total(history[HISTORY], x.loc[metered.index].to_numpy())
+    if HISTORY in predictor.models:
+        alone = total(predictor.models[HISTORY], x.loc[metered.index].to_numpy())
         validation["history_only"] = _errors(metered, pd.DataFrame({"electricity_kwh": alone}, metered.index))
     true = metered[~metered["filled"]].set_index("timestamp").reindex(near.index)
     bands = {name: band for name in fuels.values() if (band := measure_band(true, near, far, name))}
 
     if refit:
-        predictor, history = trainer.corrected(surrogates, everything), trainer.history(everything)
-    predictor.models.update(history)
+        predictor = trainer.corrected(surrogates, everything)
     return Training(predictor, validation, left_out, dict(sorted(trainer.searches.items())), bands, daily, hourly)
 
 

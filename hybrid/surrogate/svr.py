@@ -15,6 +15,8 @@ ROUNDING = 1e-14
 """Of the Hessian's largest eigenvalue. With a smaller penalty, rounding decides the steps of a large, smooth fit."""
 BLOCK_ROWS = 4096
 """The kernel is worked out for this many rows at a time, so memory does not grow with the study."""
+KEPT_BLOCKS = 4
+"""A fit of this many blocks works its kernel out once, and not for each Newton step."""
 PREDICTED_ROWS = 512
 """Few enough for their kernel to stay in the processor's cache."""
 MOST_REMEMBERED = 50_000
@@ -67,7 +69,7 @@ def fit_svr(
 
     count = len(chosen)
 
-    @lru_cache(maxsize=1)
+    @lru_cache(maxsize=KEPT_BLOCKS)
     def block(start: int) -> np.ndarray:
         design = _design(z[start : start + BLOCK_ROWS], chosen)
         design[:, count:] *= trend

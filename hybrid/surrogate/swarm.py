@@ -27,7 +27,13 @@ def minimise(
     low, high = bounds
     scatter = np.random.default_rng(seed).normal(0, 0.2, (particles - 1, len(start))) * (high - low)
     positions = np.vstack([start, np.clip(start + scatter, low, high)])
-    with _contained(seed):
+    turn = _Turn(seed)
+
+    def costs(positions: np.ndarray) -> np.ndarray:
+        with turn.handed_back():
+            return np.array([cost(each) for each in positions])
+
+    with turn:
         from pyswarms.single import GlobalBestPSO
 
         swarm = GlobalBestPSO(
@@ -35,18 +41,39 @@ def minimise(
         )
         # pyswarms draws first velocities from 0 to 1, which would send every particle the same way.
         swarm.swarm.velocity -= 0.5
-        _, best = swarm.optimize(lambda all_: np.array([cost(each) for each in all_]), iterations, verbose=False)
+        _, best = swarm.optimize(costs, iterations, verbose=False)
     return best, [float(value) for value in swarm.cost_history]
 
 
-@contextmanager
-def _contained(seed: int) -> Iterator[None]:
-    """On import and on use, pyswarms replaces all logging handlers and opens ./report.log, both through
-    `dictConfig`. It also draws from NumPy's global generator."""
-    with _ONE_AT_A_TIME, patch("logging.config.dictConfig"):
-        state = np.random.get_state()
-        np.random.seed(seed)
+class _Turn:
+    """One swarm's turn at what pyswarms shares with the whole program.
+
+    On import and on use, it replaces all logging handlers and opens ./report.log, both through `dictConfig`. It also
+    draws from NumPy's global generator, whose state each swarm therefore keeps for itself between turns.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self._state, self._logging = np.random.RandomState(seed).get_state(), patch("logging.config.dictConfig")
+
+    def __enter__(self) -> None:
+        _ONE_AT_A_TIME.acquire()
+        self._logging.start()
+        self._swap_generator()
+
+    def __exit__(self, *_: object) -> None:
+        self._swap_generator()
+        self._logging.stop()
+        _ONE_AT_A_TIME.release()
+
+    @contextmanager
+    def handed_back(self) -> Iterator[None]:
+        """Other swarms move while this one's costs are worked out, which is nearly all of its time."""
+        self.__exit__()
         try:
             yield
         finally:
-            np.random.set_state(state)
+            self.__enter__()
+
+    def _swap_generator(self) -> None:
+        state, self._state = self._state, np.random.get_state()
+        np.random.set_state(state)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
 
 from hybrid.augmentation.dataset import CALIBRATED_RUN, METERED_RUN, REAL, WARMED
+from hybrid.core.threads import side_by_side
 from hybrid.study.drivers import DRIVERS, rest_of_electricity
 from hybrid.study.held_out import TUNING
 from hybrid.study.settings import TrainingSettings
@@ -27,10 +28,10 @@ from hybrid.surrogate.predictor import (
 )
 from hybrid.surrogate.svr import Svr
 from hybrid.surrogate.trees import Trees
-from hybrid.surrogate.tuning import Learner, SwarmSearch
+from hybrid.surrogate.tuning import BLIND_FINAL, BLIND_SEARCH, Learner, SwarmSearch
 
-MOST_THREADS = 4
-"""Each holds a few hundred megabytes."""
+PendingFit = Callable[[], list[Svr | Trees]]
+ROUNDING_KWH = 1e-6
 RATIO_PRIOR_HOURS = 12
 """A ratio starts at 1 with the weight of this many average hours, so unseen weather keeps the model's value."""
 
@@ -48,11 +49,15 @@ class Trainer:
 
     def __post_init__(self) -> None:
         self.real = self.dataset["source"] == REAL
+        self._blind_learner = Learner(
+            settings=self.settings, trend=False, ignored=LEVEL_GROUPS, search_size=BLIND_SEARCH, final_size=BLIND_FINAL
+        )
         runs = self.dataset[~self.real].groupby("run", sort=False)
         simulated = pd.concat([features(run) for _, run in runs])
         # The readings have gaps. The calibrated run has the same drivers for every hour.
         calibrated = runs.get_group(CALIBRATED_RUN)
         self.usual = calibrated.set_index("timestamp")
+        self._usual_x = simulated.loc[calibrated.index].set_axis(self.usual.index)
         same_hour = pd.Series(calibrated.index, calibrated["timestamp"])[self.dataset["timestamp"][self.real]]
         self.x = pd.concat([simulated.loc[same_hour].set_axis(self.dataset.index[self.real]), simulated]).sort_index()
 
@@ -61,10 +66,14 @@ class Trainer:
         data = self.dataset
         ranges = {name: [data[name].min(), data[name].max()] for name in data.filter([*DRIVERS.values(), "warming_k"])}
         states = {state: own for state, each in plant_states(self.x).items() if (own := each & rows & ~self.real).any()}
-        learner, uses, fitted = Learner(settings=self.settings, trend=True), learnt_uses(data), {}
+        uses, fitted = learnt_uses(data), {}
+        learners = {
+            use: Learner(settings=self.settings, trend=True) if self._varies(kwh[rows]) else self._blind_learner
+            for use, kwh in uses.items()
+        }
         keys = list(product(uses, states))
-        fits = Parallel(min(cpu_count(), MOST_THREADS), prefer="threads", return_as="generator")(
-            delayed(self._learn)(f"{use}.{state}.{SURROGATE}", learner, uses[use][states[state]]) for use, state in keys
+        fits = side_by_side(
+            [self._fit(f"{use}.{state}.{SURROGATE}", learners[use], uses[use][states[state]]) for use, state in keys]
         )
         for (use, state), models in zip(keys, fits, strict=True):
             # A plant that never stops, or never runs, borrows the other state's model.
@@ -77,9 +86,11 @@ class Trainer:
         """With what these surrogates miss in each hour of the runs that have the study's own weather."""
         data = self.dataset[~self.real & ~self.dataset["run"].str.startswith(WARMED)]
         runs, x = data.groupby("run", sort=False).groups.values(), self.x.loc[data.index]
+        uses = learnt_uses(data)
+        learnt = side_by_side([partial(surrogates.surrogate, use, x.reset_index(drop=True)) for use in uses])
         errors = {
-            use: (kwh - surrogates.surrogate(use, x)).to_numpy().reshape(len(runs), -1).T
-            for use, kwh in learnt_uses(data).items()
+            use: (kwh - own).to_numpy().reshape(len(runs), -1).T
+            for (use, kwh), own in zip(uses.items(), learnt, strict=True)
         }
         self.step_done()
         return replace(
@@ -87,34 +98,46 @@ class Trainer:
         )
 
     def corrected(self, surrogates: Predictor, rows: pd.Series) -> Predictor:
-        """With the ratios, bias models and local residuals of the real ones of these rows."""
+        """With the ratios, bias models and local residuals of the real ones of these rows, and their history's SVR."""
         data = self.dataset[self.real & rows]
         predictor = Predictor(
             dict(surrogates.models), {}, surrogates.ranges, hourly_residual=dict(surrogates.hourly_residual)
         )
+        history = data["electricity_kwh"][data["run"] == METERED_RUN].dropna()
+        alone = (
+            {HISTORY: self._fit(HISTORY, Learner(settings=self.settings, trend=False), history)} if len(history) else {}
+        )
+        self._correct(predictor, {use: kwh for use, kwh in learnt_uses(data).items() if use != "other"}, alone)
+
         # The remainder comes last, as it takes up what is left of HVAC where that is not metered.
-        for use, read in sorted(learnt_uses(data).items(), key=lambda each: each[0] == "other"):
-            metered = read
-            if use == "other":
-                modelled = predictor.predict(self.usual)["hvac_kwh"][data["timestamp"]]
-                hvac = data["hvac_kwh"].fillna(modelled.set_axis(data.index))
-                metered = (rest_of_electricity(data) - hvac).mask(data["filled"])
-            self._fit_bias_model(predictor, use, metered.dropna())
-            self._fit_local_residual(predictor, use, metered[data["run"] == METERED_RUN].dropna())
+        modelled = predictor.predict(self.usual)["hvac_kwh"][data["timestamp"]]
+        hvac = data["hvac_kwh"].fillna(modelled.set_axis(data.index))
+        self._correct(predictor, {"other": (rest_of_electricity(data) - hvac).mask(data["filled"])}, {})
         self.step_done()
         return predictor
 
-    def history(self, rows: pd.Series) -> dict[str, list[Svr | Trees]]:
-        """The SVR of the readings alone, if electricity has any."""
-        kwh = self.dataset["electricity_kwh"][rows & (self.dataset["run"] == METERED_RUN)].dropna()
-        return {HISTORY: self._learn(HISTORY, Learner(settings=self.settings, trend=False), kwh)} if len(kwh) else {}
+    def _varies(self, kwh: pd.Series) -> bool:
+        """Whether a use differs between the runs in any hour. Outside lights, for one, do not."""
+        by_hour = kwh[~self.real].groupby(self.dataset["timestamp"])
+        return bool((by_hour.max() - by_hour.min()).max() > ROUNDING_KWH)
 
-    def _fit_bias_model(self, predictor: Predictor, use: str, y: pd.Series) -> None:
-        """A ratio, and an SVR on what that leaves. The SVR is blind to the drivers' levels, since a building's history
-        cannot say how it would change with them."""
+    def _correct(self, predictor: Predictor, metered: dict[str, pd.Series], other_fits: dict[str, PendingFit]) -> None:
+        fits = dict(other_fits)
+        for use, kwh in metered.items():
+            fits |= self._bias_fits(predictor, use, kwh.dropna())
+        predictor.models.update(zip(fits, side_by_side(list(fits.values())), strict=True))
+
+        hourly = {use: kwh[self.dataset["run"][kwh.index] == METERED_RUN].dropna() for use, kwh in metered.items()}
+        residuals = {use: self._local_residual_fit(predictor, use, kwh) for use, kwh in hourly.items() if len(kwh)}
+        for use, residual in zip(residuals, side_by_side(list(residuals.values())), strict=True):
+            predictor.local_residual[use] = pd.Series(residual, self.usual.index)
+
+    def _bias_fits(self, predictor: Predictor, use: str, y: pd.Series) -> dict[str, PendingFit]:
+        """Set the ratios, and give the fits of an SVR to what they leave. It is blind to the drivers' levels, since a
+        building's history cannot say how it would change with them."""
+        fits: dict[str, PendingFit] = {}
         if y.empty:
-            return
-        learner = Learner(settings=self.settings, trend=False, ignored=LEVEL_GROUPS)
+            return fits
         x = self.x.loc[y.index]
         by_hour = x.set_axis(self.dataset["timestamp"][y.index])
         if (residual := hourly_residual_of(predictor.hourly_residual, use, by_hour)).any():
@@ -134,27 +157,28 @@ class Trainer:
             )
             key = f"{use}.{state}"
             predictor.ratios[key] = ratios.tolist()
-            predictor.models[f"{key}.{BIAS_MODEL}"] = self._learn(
-                f"{key}.{BIAS_MODEL}", learner, y[rows] - modelled[rows] * (weights @ ratios)
-            )
+            left = y[rows] - modelled[rows] * (weights @ ratios)
+            fits[f"{key}.{BIAS_MODEL}"] = self._fit(f"{key}.{BIAS_MODEL}", self._blind_learner, left)
+        return fits
 
-    def _fit_local_residual(self, predictor: Predictor, use: str, y: pd.Series) -> None:
-        if y.empty:
-            return
-        usual, x = self.usual, features(self.usual)
+    def _local_residual_fit(self, predictor: Predictor, use: str, y: pd.Series) -> Callable[[], np.ndarray]:
+        usual, x = self.usual, self._usual_x
         modelled = predictor.use(use, x, corrected=True)
         loads = usual[list(self.recovered) if use == "other" else []].sum(axis=1)
         seasonal = loads - loads.groupby([usual["day_type"], usual["hour"]]).transform("mean")
         errors = y.set_axis(self.dataset["timestamp"][y.index]).reindex(usual.index) - modelled
         seen = x.filter(regex=r"^(temperature|sun\.now|time)").assign(expected=modelled + loads)
-        residual = fit_local_residual(errors, usual["day_type"], seen.to_numpy(), seasonal.to_numpy())
-        predictor.local_residual[use] = pd.Series(residual, usual.index)
+        return partial(fit_local_residual, errors, usual["day_type"], seen.to_numpy(), seasonal.to_numpy())
 
-    def _learn(self, key: str, learner: Learner, y: pd.Series) -> list[Svr | Trees]:
+    def _fit(self, key: str, learner: Learner, y: pd.Series) -> PendingFit:
+        """Rows are looked up here and not in the fit, as threads cannot share pandas' tables of labels."""
         x, data = self.x.loc[y.index], self.dataset.loc[y.index, ["source", "run", "fold"]]
-        if key not in self.searches:
-            week, run, real = data["fold"] == TUNING, data["run"].isin(self.tuning_runs), data["source"] == REAL
-            self.searches[key] = learner.search(
-                x, y, fitting=~week & ~run, tuning=week & (run | real | (not self.tuning_runs))
-            )
-        return learner.fit(x, y, self.searches[key])
+        week, run, real = data["fold"] == TUNING, data["run"].isin(self.tuning_runs), data["source"] == REAL
+        fitting, tuning = ~week & ~run, week & (run | real | (not self.tuning_runs))
+
+        def fit() -> list[Svr | Trees]:
+            if key not in self.searches:
+                self.searches[key] = learner.search(x, y, fitting=fitting, tuning=tuning)
+            return learner.fit(x, y, self.searches[key])
+
+        return fit

@@ -23,7 +23,7 @@ class Trees:
 
 
 def fit_trees(
-    x: np.ndarray, y: np.ndarray, *, rounds: int = 120, depth: int = 8, rate: float = 0.18, leaf: int = 5
+    x: np.ndarray, y: np.ndarray, *, rounds: int = 70, depth: int = 8, rate: float = 0.25, leaf: int = 5
 ) -> Trees:
     """Nothing is drawn at random, so the same rows give the same trees."""
     from xgboost import QuantileDMatrix, train

@@ -15,8 +15,20 @@ from hybrid.surrogate.trees import Trees, fit_trees
 # Powers of ten: C, epsilon, then the length scale of each group of features.
 START = np.array([1.0, -2.0, *[0.8] * len(GROUPS)])
 BOUNDS = np.array([[-2.5, -3.0, *[-0.1] * len(GROUPS)], [3.5, -1.0, *[1.8] * len(GROUPS)]])
-SEARCH_ROWS, SEARCH_LANDMARKS, LANDMARKS = 4000, 200, 800
-CHOICE_ROWS, CHOICE_LANDMARKS = 16_000, 400
+
+
+@dataclass(frozen=True)
+class Size:
+    """The most rows that an SVR is fitted to, and its number of landmarks. Its cost is rows times landmarks squared."""
+
+    rows: int
+    landmarks: int
+
+
+SEARCH, CHOICE, FINAL = Size(2500, 120), Size(8000, 250), Size(16_000, 500)
+BLIND_SEARCH, BLIND_FINAL = Size(1500, 60), Size(16_000, 250)
+"""For a model that is blind to the drivers' levels. It has less to learn, and a bias is mostly noise."""
+MOST_TREE_ROWS = 60_000
 CLEARLY_BETTER = 0.95
 """Trees answer a small change less smoothly than the SVR, so they have to earn their place."""
 
@@ -40,15 +52,22 @@ class Learner:
     """Whether it must carry on beyond its data, as a surrogate does. Only then are trees tried."""
     ignored: tuple[str, ...] = ()
     """Groups of features that it does not see."""
+    search_size: Size = SEARCH
+    final_size: Size = FINAL
 
-    def fit(self, x: pd.DataFrame, y: pd.Series, search: SwarmSearch, landmarks: int = LANDMARKS) -> list[Svr | Trees]:
-        """Models whose predictions add up. Trees after the SVR learn what it has left."""
-        models: list[Svr | Trees] = [] if search.learner == "trees" else [self.svr(x, y, search.position, landmarks)]
+    def fit(self, x: pd.DataFrame, y: pd.Series, search: SwarmSearch, size: Size | None = None) -> list[Svr | Trees]:
+        """Models whose predictions add up, from a sample of the rows. Trees after the SVR learn what it has left."""
+        size, shuffled = size or self.final_size, np.random.default_rng(self.settings.seed).permutation(len(x))
+        models: list[Svr | Trees] = []
+        if search.learner != "trees":
+            rows = shuffled[: size.rows]
+            models.append(self.svr(x.iloc[rows], y.iloc[rows], search.position, size.landmarks))
         if "trees" in search.learner:
-            models.append(fit_trees(x.to_numpy(), y.to_numpy() - total(models, x.to_numpy())))
+            x_trees, y_trees = (each.iloc[shuffled[:MOST_TREE_ROWS]].to_numpy() for each in (x, y))
+            models.append(fit_trees(x_trees, y_trees - total(models, x_trees)))
         return models
 
-    def svr(self, x: pd.DataFrame, y: pd.Series, position: list[float], landmarks: int = LANDMARKS) -> Svr:
+    def svr(self, x: pd.DataFrame, y: pd.Series, position: list[float], landmarks: int) -> Svr:
         c, epsilon, *by_group = 10 ** np.array(position)
         length_scales = np.where(np.isin(GROUPS, self.ignored), np.inf, by_group)[group_numbers(x.columns)]
         return fit_svr(
@@ -68,24 +87,23 @@ class Learner:
             return SwarmSearch(START.tolist(), 0, [])
         rng = np.random.default_rng(self.settings.seed)
         fit_rows, tune_rows = (rng.permutation(np.flatnonzero(rows)) for rows in (fitting, tuning))
-        x_fit, y_fit = x.iloc[fit_rows[:SEARCH_ROWS]], y.iloc[fit_rows[:SEARCH_ROWS]]
-        x_tune, y_tune = x.iloc[tune_rows[:SEARCH_ROWS]].to_numpy(), y.to_numpy()[tune_rows[:SEARCH_ROWS]]
+        count = self.search_size.rows
+        x_fit, y_fit = x.iloc[fit_rows[:count]], y.iloc[fit_rows[:count]]
+        x_tune, y_tune = x.iloc[tune_rows[:count]].to_numpy(), y.to_numpy()[tune_rows[:count]]
 
         def error(models: Sequence[Svr | Trees]) -> float:
             return float(np.sqrt(np.mean((total(models, x_tune) - y_tune) ** 2)))
 
         def cost(position: np.ndarray) -> float:
-            return error([self.svr(x_fit, y_fit, position.tolist(), SEARCH_LANDMARKS)])
+            return error([self.svr(x_fit, y_fit, position.tolist(), self.search_size.landmarks)])
 
         settings = self.settings
         best, costs = minimise(cost, BOUNDS, START, **settings.model_dump(include={"seed", "particles", "iterations"}))
         search = SwarmSearch(best.tolist(), cost(START), costs)
         if not self.trend or settings.learner != "auto":
             return replace(search, learner=settings.learner) if self.trend else search
-        sample = x.iloc[fit_rows[:CHOICE_ROWS]], y.iloc[fit_rows[:CHOICE_ROWS]]
-        both, alone = (
-            self.fit(*sample, replace(search, learner=kind), CHOICE_LANDMARKS) for kind in ("svr+trees", "trees")
-        )
+        sample = x.iloc[fit_rows[: CHOICE.rows]], y.iloc[fit_rows[: CHOICE.rows]]
+        both, alone = (self.fit(*sample, replace(search, learner=kind), CHOICE) for kind in ("svr+trees", "trees"))
         found = {"svr": error(both[:1]), "svr+trees": error(both), "trees": error(alone)}
         chosen = "svr"
         for kind, each in found.items():

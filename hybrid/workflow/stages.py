@@ -10,6 +10,7 @@ from typing import TypeVar
 from hybrid.augmentation.stage import Augmentation, augment
 from hybrid.building.loading import load
 from hybrid.calibration.check import Check, check
+from hybrid.calibration.restart import Restart
 from hybrid.calibration.stage import Calibration, calibrate
 from hybrid.core.errors import file_errors
 from hybrid.core.progress import Progress
@@ -64,11 +65,11 @@ class Work:
 
     @cached_property
     def site(self) -> Site:
-        model = self.stored.model
-        if model is None and "calibration" in vars(self):
+        model, calibrated = self.stored.model, "calibration" in vars(self)
+        if model is None and calibrated:
             # The templates may have changed with the release. Later stages need the model that was calibrated.
             model = load((self.stored.find("calibrate") or Path()) / GENERATED_MODEL)
-        site = read_site(self.study, model)
+        site = read_site(self.study, model, calibrated=calibrated)
         self.stored.inputs.confirm()
         for scenario in self.stored.scenarios.values():
             # A wrong date, file or field should not wait for the simulations.
@@ -90,7 +91,10 @@ class Work:
     @cached_property
     def calibration(self) -> Calibration:
         def make(folder: Path) -> Calibration:
-            result = calibrate(self.site, self.study.settings, self._batch)
+            last = None if self.stored.store.fresh else Restart.load(self.stored.store.results)
+            result, restart = calibrate(self.site, self.study.settings, self._batch, last)
+            if restart:
+                restart.save(folder)
             hashes = write_model(result, self.site, folder, generated=self.stored.model is None)
             return replace(result, files=result.files | hashes)
 
@@ -145,7 +149,7 @@ class Work:
         files.confirm()
         return replace(
             outcome,
-            augmentation=self.augmentation.with_predicted_runs(calibration, forecaster.predict),
+            augmentation=self.augmentation.with_predicted_runs(calibration, forecaster.predict_each),
             training=self.training,
             usual=forecaster.usual,
             scenarios={answer.scenario.name: answer for answer in answers},
