@@ -3,6 +3,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
+from threadpoolctl import threadpool_limits
 
 import hybrid
 from tools.rig import Rig
@@ -10,11 +12,36 @@ from tools.rig import Rig
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that uses one of these fixtures runs EnergyPlus."""
+    for item in items:
+        if {"outcome", "new_study", "rig"} & set(item.fixturenames):
+            item.add_marker("engine")
+
+
+@pytest.fixture(scope="session")
+def common_folder(tmp_path_factory):
+    """One for all the processes of a test run."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
 @pytest.fixture(scope="session", autouse=True)
-def cache_of_its_own(tmp_path_factory):
+def one_thread_for_each_process():
+    """The processes fill the cores, so idle threads of the numerical libraries would only spin."""
+    with pytest.MonkeyPatch.context() as patch, threadpool_limits(1):
+        for library in ("OMP", "OPENBLAS"):  # For those that are loaded later.
+            patch.setenv(f"{library}_NUM_THREADS", "1")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_of_its_own(tmp_path_factory, common_folder):
     """HYBRID_TEST_CACHE_DIR keeps the runs from one test run to the next."""
     with pytest.MonkeyPatch.context() as patch:
-        folder = os.environ.get("HYBRID_TEST_CACHE_DIR") or tmp_path_factory.mktemp("cache")
+        folder = os.environ.get("HYBRID_TEST_CACHE_DIR") or common_folder / "cache"
+        Path(folder).mkdir(exist_ok=True)
         patch.setenv("HYBRID_CACHE_DIR", str(folder))
         patch.setenv("HYBRID_CONFIG_DIR", str(tmp_path_factory.mktemp("config")))
         yield
@@ -23,7 +50,7 @@ def cache_of_its_own(tmp_path_factory):
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     folder = Path(os.environ["HYBRID_CACHE_DIR"])
-    shutil.copytree(folder, tmp_path / "cache", ignore=shutil.ignore_patterns("runs"))
+    shutil.copytree(folder, tmp_path / "cache", ignore=shutil.ignore_patterns("runs", "*.partial"))
     monkeypatch.setenv("HYBRID_CACHE_DIR", str(tmp_path / "cache"))
     return tmp_path / "cache/runs"
 
@@ -61,8 +88,13 @@ def new_study(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def outcome(tmp_path_factory):
-    return hybrid.run(_short_example(tmp_path_factory.mktemp("run") / "étude 1"))
+def outcome(tmp_path_factory, common_folder):
+    """One process runs the study, and each opens a copy."""
+    first = common_folder / "first" / "étude 1"
+    with FileLock(common_folder / "study.lock"):
+        if not first.exists():
+            hybrid.run(_short_example(first))
+    return hybrid.run(shutil.copytree(first, tmp_path_factory.mktemp("run") / first.name))
 
 
 @pytest.fixture

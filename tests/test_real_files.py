@@ -64,7 +64,7 @@ def test_bills_alone_run_to_predictions_that_match_their_totals(new_study, outco
         bills.iloc[:, 1:].sum().tolist(), rel=0.05
     )
     assert result.training.validation["readings"] == {}
-    assert result.calibration.passes
+    assert result.calibration.passes is None  # Two months are too few for a verdict on bills.
     shapes = (each["lighting_kwh"][:"2018-05-27"] for each in (result.calibration.operation, result.calibration.before))
     assert pd.Series.corr(*shapes) == pytest.approx(1)
     assert "Bills are compared" in result.report.read_text(encoding="utf-8")
@@ -96,7 +96,8 @@ def test_station_weather_is_compared_with_the_typical_year(outcome, example_mode
     append(study, "[calibration]\nsimulations = 2\n")
     calibration = hybrid.calibrate(study)
     assert "weather_of_another_year" not in note_names(calibration)
-    assert (calibration.conditions["dry_bulb_c"] - calibration.typical_weather["dry_bulb_c"]).mean() == pytest.approx(2)
+    warmer_k = calibration.conditions["dry_bulb_c"] - calibration.typical_weather["dry_bulb_c"]
+    assert warmer_k.mean() == pytest.approx(2, abs=0.01)  # A station's reading is of its hour's start, not its end.
     assert "typical year for Chicago" in (study / "results/report.html").read_text(encoding="utf-8")
 
 

@@ -58,6 +58,6 @@ def twin_study(
     truth = rig.drive(operation)[0]
     readings = truth * np.random.default_rng(1).normal(1, 0.01, truth.shape)
     write_hourly(truth, folder / "truth.csv")
-    write_hourly(readings.join(operation["hvac_in_use"])[list(meters)], folder / "meters.csv")
+    write_hourly(readings.join(operation["hvac_in_use"]).reindex(columns=meters, fill_value=0), folder / "meters.csv")
     (folder / "study.toml").write_text(STUDY.format(first=first, last=last, more=more), encoding="utf-8")
     return folder

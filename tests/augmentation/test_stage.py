@@ -18,12 +18,15 @@ def runs(request, outcome, tmp_path_factory):
     hybrid.init(study, model=request.param, weather="tmy3:Chicago", meters=meters, timezone="America/Chicago")
     with (study / "study.toml").open("a") as file:
         file.write("[period]\nstart = 2018-05-01\nend = 2018-06-27\n[calibration]\nsimulations = 2\n")
+    settings = study / "study.toml"
+    settings.write_text(settings.read_text().replace("[0.3, 0.6, 0.9]", "[0.3, 0.9]"))  # Its runs are slow.
     return hybrid.augment(study).runs
 
 
 @pytest.mark.engine
-def test_there_are_27_different_results(runs):
-    assert runs["electricity_kwh"].round().nunique() == runs["hvac_kwh"].round(1).nunique() == 27
+def test_every_combination_has_a_result_of_its_own(runs):
+    assert runs["electricity_kwh"].round().nunique() == runs["hvac_kwh"].round(1).nunique() == len(runs)
+    assert len(runs) == runs["hvac"].nunique() ** 3
 
 
 @pytest.mark.parametrize("driver", ["lighting", "equipment", "hvac"])

@@ -9,6 +9,7 @@ from hybrid.building.climate import size_for
 from hybrid.building.generated import Building, generate, template_files
 from hybrid.building.survey import floor_area_m2
 from hybrid.building.tuning import tune
+from hybrid.core.fuels import FUELS
 from hybrid.inputs import references
 from hybrid.inputs.weather.epw import lay_on, read_epw
 
@@ -17,7 +18,7 @@ YEAR = lay_on(EPW, dt.date(2018, 1, 1), dt.date(2018, 12, 31), dt.timezone(dt.ti
 
 
 def generated(**traits):
-    model = generate(Building(**traits), EPW, template_files(), cooled=True, has_gas=True)
+    model = generate(Building(**traits), EPW, template_files(), cooled=True, fuels=[FUELS["gas_kwh"]])
     size_for(model, YEAR, EPW.elevation_m)
     return model
 

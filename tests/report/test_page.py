@@ -34,8 +34,8 @@ def test_the_rendered_figures_match_a_hand_calculation(outcome):
     n, mean = len(error), measured["hvac_kwh"][error.index].mean()
     nmbe, cv_rmse = 100 * error.sum() / (n - 1) / mean, 100 * ((error**2).sum() / (n - 1)) ** 0.5 / mean
     fit = table(page, "fit")
-    hourly = fit[[row[0] for row in fit].index("HVAC electricity") + 1]
-    assert [hourly[1], *hourly[4:6]] == [f"{n:,}", f"{nmbe:+.1f}", f"{cv_rmse:.1f}"]
+    hourly = fit[[row[0] for row in fit].index("HVAC electricity")]
+    assert [hourly[2], *hourly[5:7]] == [f"{n:,}", f"{nmbe:+.1f}", f"{cv_rmse:.1f}"]
 
     change = (scenario - usual)["electricity_kwh"].sum()
     assert {row[1]: row[2] for row in table(page, "scenarios")}["Full use"].startswith(f"{change:+,.0f}")

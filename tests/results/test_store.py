@@ -65,7 +65,7 @@ def test_the_summary_has_the_documented_keys(outcome):
     summary = json.loads((outcome.report.parent / "summary.json").read_text())
     assert (summary["format"], summary["calibration"]["simulations"]) == (1, outcome.calibration.simulations)
     assert set(summary["calibration"]["parameters"]["infiltration"]) >= {"value", "low", "high"}
-    for phase, resolution in [("before", "hourly"), ("after", "monthly"), ("held_out", "hourly")]:
+    for phase, resolution in [("before", "hourly"), ("after", "hourly"), ("held_out", "hourly")]:
         assert set(summary["calibration"]["meters"]["gas"][phase][resolution]) == {"nmbe", "cv_rmse", "n", "passes"}
     assert set(summary["augmentation"]["runs"][0]) >= {"lighting", "equipment", "hvac", "electricity_kwh", "hvac_kwh"}
     assert set(summary["scenarios"]["Full use"]) >= {"totals", "change", "interval"}

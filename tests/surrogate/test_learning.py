@@ -55,7 +55,9 @@ assert np.allclose(best, 1, atol=0.05) and logging.root.handlers == handlers and
 def test_the_same_seed_gives_the_predictor_that_was_stored(outcome):
     again = train(outcome.augmentation.dataset, outcome.study.settings.training)
     hours = outcome.calibration.operation.join(outcome.calibration.conditions)
-    assert again.predictor.predict(hours).to_numpy() == pytest.approx(outcome.usual.to_numpy(), abs=1e-6)
+    assert again.predictor.predict(hours).to_numpy() == pytest.approx(
+        outcome.training.predictor.predict(hours).to_numpy(), abs=1e-6
+    )
 
 
 @pytest.mark.engine
