@@ -108,7 +108,7 @@ def study(scale: int) -> Iterator[Case]:
 
 def timed(*words: str) -> str:
     shutil.rmtree("cache/runs", ignore_errors=True)
-    return measured(*words)
+    return str(measured(*words))
 
 
 if __name__ == "__main__":
