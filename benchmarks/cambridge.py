@@ -4,7 +4,7 @@
 
 The data are the Cambridge Estates archive (Langtry and Choudhary 2024, doi:10.5281/zenodo.10955332) with weather
 from Met Office MIDAS Open. Every fourth week is removed from the file that the study sees, and all errors are on
-those weeks.
+those weeks. The gas meters are left out, as their unit is in doubt.
 """
 
 import sys
@@ -19,7 +19,7 @@ from hybrid.core.metrics import guideline14
 
 
 def measure(data: Path, work: Path, name: str, building: pd.Series, *, quick: bool) -> dict:
-    readings = pd.read_csv(data / f"{name}.csv", index_col=0, parse_dates=True)
+    readings = pd.read_csv(data / f"{name}.csv", index_col=0, parse_dates=True)[["electricity_kwh"]]
     held_out = np.arange(len(readings)) // 168 % 4 == 3
     if not (study := work / name).exists():
         readings[~held_out].to_csv(seen := work / f"{name}.csv")
@@ -41,7 +41,6 @@ def measure(data: Path, work: Path, name: str, building: pd.Series, *, quick: bo
     model, predictor = (
         guideline14(true, each["electricity_kwh"], "hourly") for each in (calibration.after, hybrid.predict(study))
     )
-    gas = calibration.meters.get("gas")
     return {
         "seconds": seconds,
         "runs": calibration.simulations,
@@ -50,8 +49,6 @@ def measure(data: Path, work: Path, name: str, building: pd.Series, *, quick: bo
         "passes": model.passes,
         "predictor": predictor.cv_rmse,
         "opendsm": building["opendsm_cv_rmse"],
-        "gas_monthly": gas.after["monthly"].cv_rmse if gas else np.nan,
-        "gas_hourly": gas.held_out["hourly"].cv_rmse if gas else np.nan,
     }
 
 

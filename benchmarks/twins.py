@@ -58,6 +58,7 @@ def compare(
         both = (true - usual[1]["electricity_kwh"]).dropna()
         rows[name] = {
             "MRE": errors(true, predicted["electricity_kwh"]).mre,
+            "predictor alone": errors(true, outcome.training.predictor.predict(hours)["electricity_kwh"]).mre,
             "history": errors(true, outcome.training.predictor.predict_from_history(hours)).mre,
             "merged": errors(true, pd.Series(total(merged, features(hours).to_numpy()), hours.index)).mre
             if merged

@@ -123,13 +123,13 @@ class Forecaster:
     def hourly_interval(self, hourly: pd.DataFrame, answer: Answer | None = None) -> pd.DataFrame:
         """Of an answer's hours, or of those of usual operation or of drivers."""
         scenario, baseline = (answer.scenario, answer.baseline) if answer else (Scenario(), self.usual)
-        simulated = bool((answer or self._plan(scenario, (hourly[list(DRIVERS.values())], []))).untrained)
         effects = [
             self.predict(replaced(self.calibration.operation, self._usual.as_modelled(hourly[[name]]))) - baseline
             for name in DRIVERS.values()
-            if not simulated and not hourly[name].equals(baseline[name][hourly.index])
+            if not hourly[name].equals(baseline[name][hourly.index])
         ]
-        errors = self._uncertainty.relative_errors(scenario, simulated=simulated, hourly=True)
+        # What the surrogates miss in single hours is mostly plant that cycles, which a run cannot foresee either.
+        errors = self._uncertainty.relative_errors(scenario, simulated=False, hourly=True)
         # A predictor of format 3 was fitted to all readings.
         readings = self.calibration.readings if self.training.predictor.predicts_scenarios else self._usual.readings
         return self._uncertainty.hourly(hourly, [*effects, hourly - baseline - sum(effects)], errors, readings)

@@ -28,7 +28,7 @@ from hybrid.surrogate.predictor import (
 )
 from hybrid.surrogate.svr import Svr
 from hybrid.surrogate.trees import Trees
-from hybrid.surrogate.tuning import BLIND_FINAL, BLIND_SEARCH, Learner, SwarmSearch
+from hybrid.surrogate.tuning import BIAS_SEARCH, SMALL_FINAL, SMALL_SEARCH, Learner, SwarmSearch
 
 PendingFit = Callable[[], list[Svr | Trees]]
 ROUNDING_KWH = 1e-6
@@ -50,7 +50,7 @@ class Trainer:
     def __post_init__(self) -> None:
         self.real = self.dataset["source"] == REAL
         self._blind_learner = Learner(
-            settings=self.settings, trend=False, ignored=LEVEL_GROUPS, search_size=BLIND_SEARCH, final_size=BLIND_FINAL
+            settings=self.settings, trend=False, ignored=LEVEL_GROUPS, search_size=BIAS_SEARCH
         )
         runs = self.dataset[~self.real].groupby("run", sort=False)
         simulated = pd.concat([features(run) for _, run in runs])
@@ -67,8 +67,9 @@ class Trainer:
         ranges = {name: [data[name].min(), data[name].max()] for name in data.filter([*DRIVERS.values(), "warming_k"])}
         states = {state: own for state, each in plant_states(self.x).items() if (own := each & rows & ~self.real).any()}
         uses, fitted = learnt_uses(data), {}
+        small = replace(self._blind_learner, search_size=SMALL_SEARCH, final_size=SMALL_FINAL)
         learners = {
-            use: Learner(settings=self.settings, trend=True) if self._varies(kwh[rows]) else self._blind_learner
+            use: Learner(settings=self.settings, trend=True) if self._varies(kwh[rows]) else small
             for use, kwh in uses.items()
         }
         keys = list(product(uses, states))

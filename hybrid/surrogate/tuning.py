@@ -26,8 +26,10 @@ class Size:
 
 
 SEARCH, CHOICE, FINAL = Size(2500, 120), Size(8000, 250), Size(16_000, 500)
-BLIND_SEARCH, BLIND_FINAL = Size(1500, 60), Size(16_000, 250)
-"""For a model that is blind to the drivers' levels. It has less to learn, and a bias is mostly noise."""
+BIAS_SEARCH = Size(4000, 200)
+"""The readings are few and noisy. Tuned on less, a bias model takes their noise into scenarios."""
+SMALL_SEARCH, SMALL_FINAL = Size(1500, 60), Size(16_000, 250)
+"""For a use that the drivers do not change."""
 MOST_TREE_ROWS = 60_000
 CLEARLY_BETTER = 0.95
 """Trees answer a small change less smoothly than the SVR, so they have to earn their place."""

@@ -13,30 +13,43 @@ import hybrid
 from hybrid.workflow.freshness import check_up_to_date
 
 
-@pytest.fixture
-def stored(tmp_path):
+def unpacked(folder):
     with zipfile.ZipFile(Path(__file__).with_name("stored") / "0.3.0.zip") as archive:
-        archive.extractall(tmp_path)
+        archive.extractall(folder)
     for name in ("weather", "calibration"):
-        shutil.copytree(tmp_path / "study" / name, tmp_path / "generated" / name)
-    (tmp_path / "study/scenarios/chiller.toml").rename(tmp_path / "chiller.toml")  # It is always simulated.
-    return tmp_path
+        shutil.copytree(folder / "study" / name, folder / "generated" / name)
+    (folder / "study/scenarios/chiller.toml").rename(folder / "chiller.toml")  # It is always simulated.
+    return folder
 
 
 def no_work(label, *_):
     assert label == "What-if panel", "a stored stage was run again"
 
 
+@pytest.fixture
+def stored(tmp_path):
+    return unpacked(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    """Both studies after a run, which has migrated them."""
+    folder = unpacked(tmp_path_factory.mktemp("opened"))
+    for name, quick in (("study", False), ("generated", True)):
+        hybrid.run(folder / name, quick=quick, progress=no_work)
+    return folder
+
+
 @pytest.mark.parametrize(("name", "quick"), [("study", False), ("generated", True)])
-def test_earlier_results_open_whole_and_give_the_same_answers(stored, name, quick):
+def test_earlier_results_open_whole_and_give_the_same_answers(stored, opened, name, quick):
     study = stored / name
     then = json.loads((study / "results/summary.json").read_text())
     usual, lights = (
         pd.read_csv(study / f"results/{name}.csv", index_col=0) for name in ("usual", "scenarios/new_lights")
     )
     model = (study / "results/calibrated.idf").read_bytes()
-    for _ in range(2):
-        outcome = hybrid.run(study, quick=quick, progress=no_work)
+    study = opened / name
+    outcome = hybrid.run(study, quick=quick, progress=no_work)
     assert outcome.usual.to_numpy() == pytest.approx(usual.to_numpy(), abs=1e-5)
     assert outcome.scenarios["New lights"].hourly.to_numpy() == pytest.approx(lights.to_numpy(), abs=1e-5)
     now = json.loads((study / "results/summary.json").read_text())
@@ -60,8 +73,8 @@ def test_their_scenarios_hold_until_one_is_changed(stored):
         check_up_to_date(study)
 
 
-def test_the_hourly_bounds_are_those_that_it_gave(stored):
-    study = stored / "study"
+def test_the_hourly_bounds_are_those_that_it_gave(opened):
+    study = opened / "study"
     then = pd.read_csv(study / "bounds.csv", index_col=0)
     now = hybrid.predict(study, scenario=study / "scenarios/new_lights.toml", interval=True, progress=no_work)
     assert now[then.columns].to_numpy() == pytest.approx(then.to_numpy(), abs=1e-4)
@@ -75,9 +88,9 @@ def test_a_check_leaves_them_as_they_are(stored):
 
 @pytest.mark.engine
 @pytest.mark.parametrize("name", ["study", "generated"])
-def test_a_new_retrofit_is_simulated_with_the_stored_calibration(stored, name):
+def test_a_new_retrofit_is_simulated_with_the_stored_calibration(opened, name):
     labels = set()
-    (answer,) = hybrid.answer(stored / name, [stored / "chiller.toml"], progress=lambda label, *_: labels.add(label))
+    (answer,) = hybrid.answer(opened / name, [opened / "chiller.toml"], progress=lambda label, *_: labels.add(label))
     assert answer.change["hvac_kwh"] < -0.1 * answer.usual["hvac_kwh"]
     assert labels <= {"Simulated scenarios", "What-if panel"}
 
