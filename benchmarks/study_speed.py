@@ -86,7 +86,9 @@ def first_study(checkout: Path, folder: Path, case: Case) -> dict:
 
 
 def later_calibrations(folder: Path) -> dict:
-    figures = {"quick in one command": Bench(THIS, folder / "nothing").run("run", "--quick")}
+    figures = {}
+    if folder.name == "real_building":
+        figures["run --quick in one command"] = Bench(THIS, folder / "nothing").run("run", "--quick")
     for change in (change_a_prior, change_a_month):
         bench = Bench(THIS, folder / "calibrate").copy(change.__name__)
         change(bench.study)
