@@ -55,6 +55,7 @@ def twin_study(
         more = f"solar.kw = {solar_kw}\n{more}"
     rig = Rig(model, first, last)
     operation = rig.office_operation(1, lighting=0.5, equipment=0.45, hvac=0.8)
+    operation = operation.assign(**operation[["hvac_in_use", "occupancy"]].clip(upper=1))
     truth = rig.drive(operation)[0]
     readings = truth * np.random.default_rng(1).normal(1, 0.01, truth.shape)
     write_hourly(truth, folder / "truth.csv")
