@@ -1,5 +1,6 @@
 """The commands. Each is one call to the Python API."""
 
+import atexit
 import gc
 import io
 import sys
@@ -42,6 +43,7 @@ def main(
     """Calibrate an EnergyPlus model to meter data, and predict operation the building has never seen."""
     drop_relative_path_entries()
     gc.set_threshold(100_000)  # By default, a twelfth of the time goes on looking through models for garbage.
+    atexit.register(gc.freeze)  # Nor need Python take them apart before it ends.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Redirected on Windows, it could not write every name.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

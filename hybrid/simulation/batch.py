@@ -1,6 +1,6 @@
 """Many runs at once: each taken from the cache, or simulated on Dask and then kept there."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -28,6 +28,8 @@ class Batch:
     time_limit_s: float = 3600
     scheduler: str | None = None
     progress: Progress = silent
+    meanwhile: list[Callable[[], object]] = field(default_factory=list)
+    """Other work, which is done when the batch first has to wait for a run."""
     _stack: ExitStack = field(default_factory=ExitStack, init=False)
 
     def __enter__(self) -> Self:
@@ -78,6 +80,8 @@ class Batch:
         return most if started % workers + waiting < workers else workers
 
     def _finish_one(self, running: dict[Any, tuple[int, str, str | None]]) -> tuple[int, Output | FailedRun]:
+        while self.meanwhile:
+            self.meanwhile.pop()()
         future, result = self._cluster.first_finished(list(running))
         position, name, key = running.pop(future)
         if isinstance(result, Failure):

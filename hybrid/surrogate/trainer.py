@@ -28,7 +28,7 @@ from hybrid.surrogate.predictor import (
 )
 from hybrid.surrogate.svr import Svr
 from hybrid.surrogate.trees import Trees
-from hybrid.surrogate.tuning import BIAS_SEARCH, SMALL_FINAL, SMALL_SEARCH, Learner, SwarmSearch
+from hybrid.surrogate.tuning import BIAS_SEARCH, FINAL, QUICK_FINAL, SMALL_FINAL, SMALL_SEARCH, Learner, SwarmSearch
 
 PendingFit = Callable[[], list[Svr | Trees]]
 ROUNDING_KWH = 1e-6
@@ -43,6 +43,7 @@ class Trainer:
     dataset: pd.DataFrame
     settings: TrainingSettings
     tuning_runs: list[str]
+    """A quick study has none."""
     step_done: Callable[[], None]
     recovered: Sequence[str] = ()
     searches: dict[str, SwarmSearch] = field(default_factory=dict)
@@ -68,10 +69,8 @@ class Trainer:
         states = {state: own for state, each in plant_states(self.x).items() if (own := each & rows & ~self.real).any()}
         uses, fitted = learnt_uses(data), {}
         small = replace(self._blind_learner, search_size=SMALL_SEARCH, final_size=SMALL_FINAL)
-        learners = {
-            use: Learner(settings=self.settings, trend=True) if self._varies(kwh[rows]) else small
-            for use, kwh in uses.items()
-        }
+        full = Learner(settings=self.settings, trend=True, final_size=FINAL if self.tuning_runs else QUICK_FINAL)
+        learners = {use: full if self._varies(kwh[rows]) else small for use, kwh in uses.items()}
         keys = list(product(uses, states))
         fits = side_by_side(
             [self._fit(f"{use}.{state}.{SURROGATE}", learners[use], uses[use][states[state]]) for use, state in keys]

@@ -26,6 +26,8 @@ class Size:
 
 
 SEARCH, CHOICE, FINAL = Size(2500, 120), Size(8000, 250), Size(16_000, 500)
+QUICK_FINAL = Size(12_000, 280)
+"""For the surrogates of a quick study, whose few runs do not repay more."""
 BIAS_SEARCH = Size(4000, 200)
 """The readings are few and noisy. Tuned on less, a bias model takes their noise into scenarios."""
 SMALL_SEARCH, SMALL_FINAL = Size(1500, 60), Size(16_000, 250)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
@@ -31,6 +32,7 @@ from hybrid.workflow.deliverables import GENERATED_MODEL, write_model, write_pag
 from hybrid.workflow.freshness import Freshness
 
 T = TypeVar("T")
+SLOW_IMPORTS = ("scipy.optimize", "xgboost", "kmedoids", "skfuzzy", "plotly.graph_objects")
 
 
 @contextmanager
@@ -91,6 +93,8 @@ class Work:
     @cached_property
     def calibration(self) -> Calibration:
         def make(folder: Path) -> Calibration:
+            # The first run leaves a core idle for long enough to load what later stages need.
+            self._batch.meanwhile += [partial(import_module, name) for name in SLOW_IMPORTS]
             last = None if self.stored.store.fresh else Restart.load(self.stored.store.results)
             result, restart = calibrate(self.site, self.study.settings, self._batch, last)
             if restart:
