@@ -17,9 +17,19 @@ from hybrid.inputs.tables.clock import in_order, interval_of
 
 
 def billed_meter(
-    path: Path, choice: Choice, values: pd.Series, codes: pd.Series, layout: Layout, *, cumulative: bool
+    path: Path,
+    choice: Choice,
+    values: pd.Series,
+    layout: Layout,
+    *,
+    codes: pd.Series,
+    blanks: pd.Series,
+    cumulative: bool,
 ) -> Meter:
-    """`codes` marks the rows that hold an error code. Their dates still count, unless they are a register's."""
+    """`codes` and `blanks` mark the rows that hold an error code, and no amount at all.
+
+    Their periods are gaps. A register's are not, since its next reading counts all that was used meanwhile.
+    """
     channel = choice.channel
     if choice.use == IN_USE:
         raise InputError(f"{path}, {channel.name}: a log of HVAC in use needs a reading at least every hour.")
@@ -27,7 +37,7 @@ def billed_meter(
         {
             "start": channel.stamps.wall,
             "end": channel.last_days,
-            "kwh": values * choice.scale,
+            "kwh": values * choice.scale * choice.grade_factors,
             "estimated": False if channel.estimated is None else channel.estimated,
         }
     )
@@ -35,8 +45,12 @@ def billed_meter(
         # A register does not go back to zero, so that reading is a dropout too.
         rows = rows[rows["kwh"].notna() & ((rows["kwh"] != 0) | (rows["start"] == rows["start"].min()))]
     else:
-        rows = rows[rows["kwh"].notna() | codes]
-    if deliveries := not cumulative and _are_deliveries(rows, choice, layout):
+        rows = rows[rows["kwh"].notna() | codes | blanks]
+    deliveries = not cumulative and _are_deliveries(rows, choice, layout)
+    if not deliveries:
+        rows = _without_covered_blanks(rows, blanks[rows.index])
+    blank_dates = blanks[rows.index].set_axis(rows["start"]).sort_index()
+    if deliveries:
         duplicates = int(rows.duplicated(["start", "kwh"]).sum())
         rows, notes = _from_deliveries(rows.drop_duplicates(["start", "kwh"]))
     else:
@@ -52,7 +66,7 @@ def billed_meter(
     if choice.is_power:
         rows["kwh"] *= (rows["end"] - rows["start"]) / HOUR
     dropped = _faults(rows, choice, layout)
-    notes += faults.gap_notes(dropped, "total", "%Y-%m-%d")
+    notes += faults.gap_notes({"blank": blank_dates} | dropped, "total", "%Y-%m-%d")
     rows["kwh"] = rows["kwh"].mask(pd.DataFrame(dropped).any(axis=1).to_numpy()) * choice.factor
     total = float(rows["kwh"].sum())
     if (rows["end"] - rows["start"]).median() < 23 * HOUR:
@@ -82,6 +96,15 @@ def billed_meter(
         spikes=int(dropped["spike"].sum()),
         notes=notes,
     )
+
+
+def _without_covered_blanks(rows: pd.DataFrame, blank: pd.Series) -> pd.DataFrame:
+    """A row without an amount is no bill if another row covers its dates. It may be a payment or a remark."""
+    filled = rows[~blank]
+    covered = blank & (rows["start"].isin(filled["start"]) | rows["start"].duplicated())
+    for line, row in rows[blank & rows["end"].notna()].iterrows():
+        covered[line] |= ((filled["start"] < row["end"]) & (row["start"] < filled["end"])).any()
+    return rows[~covered]
 
 
 def _faults(rows: pd.DataFrame, choice: Choice, layout: Layout) -> dict[str, pd.Series]:

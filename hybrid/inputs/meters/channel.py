@@ -29,3 +29,5 @@ class Channel:
     """Whether its values are a register's, if the file says."""
     deliveries: bool = False
     """The file says that its dates are those of deliveries."""
+    products: pd.Series | None = None
+    """What each row calls its fuel, where one tank is filled under several names."""

@@ -14,7 +14,7 @@ from hybrid.core.notes import Note
 from hybrid.core.units import AMBIGUOUS, AMOUNTS, ENERGY_KWH, POWER_KW, SHARES, VOLUME_M3
 from hybrid.inputs.calendar import DAY, HOUR
 from hybrid.inputs.meters.channel import Channel
-from hybrid.inputs.meters.headings import EXTREME
+from hybrid.inputs.meters.headings import EXTREME, Meaning
 from hybrid.inputs.meters.layout import Column, Layout
 from hybrid.inputs.meters.recognition import no_unit, recognised
 
@@ -31,6 +31,8 @@ class Choice:
     """Of the unit, as in "thousand kWh"."""
     scale: float
     """From the file's numbers to kWh, kW or a share."""
+    grade_factors: pd.Series | float = 1
+    """Each row's heat content over the one in `scale`, where the rows are of several grades of a fuel."""
     is_power: bool = False
     """Whether `scale` gives kW."""
     factor: float = 1
@@ -147,11 +149,18 @@ def _converted(path: Path, channel: Channel, column: Column, stated_unit: str | 
     # A study may already allow for the heading's multiple, by another unit or by its factor.
     same_unit = meaning.unit in (None, unit) or unit in AMBIGUOUS.get(meaning.unit or "", ())
     multiple = meaning.multiple if same_unit and abs(column.factor) != meaning.multiple else 1
-    notes = []
+    notes, grade_factors = [], None
     if _is_amount(unit):
-        kwh, setting = _heat_content(path, channel, column, unit, layout)
+        contents = {}
+        for product in [""] if channel.products is None else channel.products.unique():
+            graded = replace(channel, meaning=meaning.with_label(Meaning(name=product)))
+            kwh, setting = _heat_content(path, graded, column, unit, layout)
+            contents[product] = kwh
+        if channel.products is not None:
+            grade_factors = channel.products.map(contents) / kwh
         name = column.use.removesuffix("_kwh")
-        text = f"{name.replace('_', ' ')} was converted at {kwh:,.2f} kWh/{unit} ({setting})."
+        figures = " and ".join(dict.fromkeys(f"{each:,.2f}" for each in contents.values()))
+        text = f"{name.replace('_', ' ')} was converted at {figures} kWh/{unit} ({setting})."
         if setting == "gas_kwh_per_m3":
             text = f"gas was converted at {kwh / VOLUME_M3[unit]:.2f} kWh/m3 ({setting})."
         notes.append(Note(f"{name}_by_volume", text))
@@ -167,6 +176,7 @@ def _converted(path: Path, channel: Channel, column: Column, stated_unit: str | 
         unit=unit,
         multiple=multiple,
         scale=multiple * kwh,
+        grade_factors=1 if grade_factors is None else grade_factors,
         is_power=unit in POWER_KW,
         factor=column.factor,
         cumulative=next(

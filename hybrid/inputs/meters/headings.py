@@ -14,14 +14,22 @@ OTHER = "other"
 NOT_ENERGY = (
     r"costs?|charges?|price|rate|tax|vat|spend|credit|amount_due|usd|gbp|eur|temp\w*|kvarh?|kvah?|reactive|apparent"
     r"|factor|multiplier|voltage|amps|per|days|co2e?|carbon|emissions?|percent|pct|[hc]dd|irradia\w+|radiation"
-    r"|insolation|pressure|calorific|heat_(?:content|index)|tank_level|stock|inventory|remaining|on_?site_renewable"
+    r"|insolation|pressure|calorific|heat_(?:content|index)|stock|inventory|remaining|on_?site_renewable"
+    r"|(?:tank|storage)_(?:level|capacity|size|volume|contents?|gauge)|(?:capacity|size)_of_(?:the_)?tank|ullage"
 )
 FLOWS = {
     EXPORT: r"export\w*|surplus|received|returned|feed_?in|to_(?:the_)?grid"
-    r"|(?:netz)?einspeisung|injection|teruglevering",
+    r"|(?:netz)?einspeisung|injection|teruglevering|(?:^|energy_|electricity_|power_)sold"
+    r"|excess_(?:generat\w+|solar|pv|production)|(?:generation|solar|pv|production)_excess",
     IMPORT: r"import(?:s|ed)?|from_(?:the_)?grid|netzbezug",
     GENERATION: r"generat(?:ion|ed|or)|solar|pv|photovoltaics?|yield|produced|production$|electric_wind|erzeugung",
 }
+NET_OF_GENERATION = rf"(?:net_of|after)_(?:the_|own_|on_?site_)?(?:{FLOWS[GENERATION]}|export\w*)"
+FLOW_CODES = {
+    "import": r"^(?:A\+|\+A)(?= *(?:[(\[]|[kM]?Wh?\b|$))|(?<![\w.])(?:1-\d:)?1\.(?:8|29)\.0(?:\*255)?(?![\w.])",
+    "export": r"^(?:A-|-A)(?= *(?:[(\[]|[kM]?Wh?\b|$))|(?<![\w.])(?:1-\d:)?2\.(?:8|29)\.0(?:\*255)?(?![\w.])",
+}
+"""A meter's own names for active energy in each direction, and their OBIS codes (IEC 62056-6-1)."""
 END_USES = {
     "lighting_kwh": r"light\w*|lig|ltg",
     "equipment_kwh": r"equip\w*|plugs?|mels|sockets?|receptacles?|small_power",
@@ -35,7 +43,7 @@ LOADS = (
 GENERAL = (
     r"usage|used?|consumption|consumed|energy|value|quantity|amount|power|demand|total|delivered|purchased|grid|supply"
     r"|readings?|read|meter(?:ed)?|load|average|avg|mean|active|net|building|site|interval|register|cumulative|actual"
-    r"|billed|in|of|own|gross|h|hh|hour|period|he"
+    r"|billed|in|of|own|gross|h|hh|hour|period|he|bezug|bought"
 )
 """Words that do not tell one meter from another."""
 PERIODS = {
@@ -83,7 +91,10 @@ TARIFF_BANDS = (
     r"|controlled"
 )
 EXCLUSIONS = r"ex|excl\w*|without|less|minus"
-SELF_CONSUMED = r"self_?(?:consum\w+|use)|eigenverbrauch|(?:solar|pv)_(?:energy_)?(?:used|consum\w+)"
+SELF_CONSUMED = (
+    r"self_?(?:consum\w+|use)|eigenverbrauch|(?:solar|pv)_(?:energy_)?(?:used|consum\w+)"
+    r"|(?:solar|pv|generation)_(?:net_of|after)_export\w*"
+)
 NUMBERED = r"meter|building|bldg|block|room|floor|level|panel|circuit|unit|no|zone|channel|feeder|board|suite|site|id"
 """Words after which a number is a name."""
 
@@ -129,6 +140,8 @@ class Meaning:
 
 
 def meaning_of(text: str) -> Meaning:
+    for flow, code in FLOW_CODES.items():
+        text = re.sub(code, f"{flow} ", text)
     tidy = plain_name(text)
     if tidy.startswith(IN_USE):
         return Meaning(use=IN_USE, name=tidy)
@@ -204,6 +217,8 @@ def _use(name: str, fuels: list[str], unit: str | None) -> str | None:
     flows = [flow for flow, words in FLOWS.items() if has_words(name, words)]
     if IMPORT in flows and EXPORT in flows:
         return ELECTRICITY.column  # One signed column.
+    if has_words(name, NET_OF_GENERATION):
+        return IMPORT
     if flows and (unit or name != "production"):
         return flows[0]
     if end_use := next((use for use, words in END_USES.items() if has_words(name, words)), None):

@@ -20,7 +20,7 @@ def hourly_meter(
     path: Path, choice: Choice, values: pd.Series, placed: Placed, layout: Layout, *, cumulative: bool
 ) -> Meter:
     channel, notes = choice.channel, []
-    series, duplicates = in_order(path, placed.starts, values * choice.scale)
+    series, duplicates = in_order(path, placed.starts, values * choice.scale * choice.grade_factors)
     if cumulative:
         series = series[(series != 0) | (series.cummax() == 0)]  # A register does not go back to zero: a dropout.
     hours = durations_h(series.index, placed.interval)

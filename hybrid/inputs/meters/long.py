@@ -8,11 +8,12 @@ import pandas as pd
 
 from hybrid.core.columns import IN_USE
 from hybrid.core.errors import InputError
+from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.inputs.calendar import DAY
 from hybrid.inputs.meters.channel import Channel
 from hybrid.inputs.meters.headings import OTHER, Meaning, meaning_of
 from hybrid.inputs.meters.layout import Layout
-from hybrid.inputs.meters.rows import NUMBERED, estimates, forecasts, groups, label_columns
+from hybrid.inputs.meters.rows import NUMBERED, by_tank, estimates, forecasts, groups, label_columns
 from hybrid.inputs.tables.numbers import SWITCHES, Numbers, holds_numbers, sample
 from hybrid.inputs.tables.table import Table, is_named
 from hybrid.inputs.tables.timestamps import (
@@ -55,13 +56,15 @@ def channels(table: Table, layout: Layout, timezone: str | None) -> Iterator[Cha
         values = numbers.read(column if len(rows) == len(column) else column[rows])
         return values.mask(unmeasured[rows]) if unmeasured.any() else values
 
-    for group in groups(table, labels):
+    for group in by_tank(groups(table, labels), stamps.wall, delivered):
         own = stamps.take(group.rows) if group.name else stamps
         if delivered[group.rows].nunique() > 1:
             raise InputError(f"{table.path}: {group.name or 'it'} has both bills and deliveries. Keep one of the two.")
+        # The column of units describes only readings that have none of their own. A fuel's grade describes them all.
+        grade = group.meaning.name if group.meaning.use in THERMAL_FUELS else ""
+        shared = Meaning(use=group.meaning.use, name=grade, doubt=group.meaning.doubt)
         for name, meaning in found.items():
-            # The column of units describes the readings that have none of their own.
-            label = group.meaning if name in mains else Meaning(use=group.meaning.use, doubt=group.meaning.doubt)
+            label = group.meaning if name in mains else shared
             yield Channel(
                 name=group.name if mains == [name] and group.name else f"{group.name} {name}".strip(),
                 stamps=own,
@@ -72,6 +75,7 @@ def channels(table: Table, layout: Layout, timezone: str | None) -> Iterator[Cha
                 estimated=None if estimated is None else estimated[group.rows],
                 last_days=None if last_days is None else last_days[group.rows],
                 deliveries=bool(delivered[group.rows[0]]),
+                products=group.products,
             )
 
 

@@ -129,7 +129,10 @@ def _read_together(
     is_log = all(choice.use == IN_USE for choice in choices) and (first.stamps.wall.dt.hour != 0).any()
     billed = first.last_days is not None or (length > HOUR and not is_log)
     real = pd.Series(False, first.stamps.wall.index)
+    # A row that holds only another meter's amount says nothing of this one, so it is not a blank.
+    blanks = pd.Series(True, first.stamps.wall.index)
     for series in all_series:
+        blanks &= series.values.isna() & ~series.codes
         real |= series.values.notna() & ((series.values != 0) | ((series.values == 0).mean() > 0.02))
 
     placings: dict[bool, Placed] = {}
@@ -148,7 +151,7 @@ def _read_together(
             placings[cumulative] = place(path, first.stamps, real, layout, timezone, instants=cumulative)
         for part, flow in parts:
             if billed:
-                meter = billed_meter(path, part, flow, series.codes, layout, cumulative=cumulative)
+                meter = billed_meter(path, part, flow, layout, codes=series.codes, blanks=blanks, cumulative=cumulative)
             else:
                 meter = hourly_meter(path, part, flow, placings[cumulative], layout, cumulative=cumulative)
             read.append((choice, replace(meter, notes=[*meter.notes, *notes])))

@@ -83,7 +83,8 @@ def _uses(path: Path, channels: list[Channel], layout: Layout) -> Uses:
                 f'{path}: nothing says what "{channel.name}" measures.',
                 "use",
                 'Set use = "electricity", "gas", "district_heat" or another use',
-                otherwise="Or give each meter its use under columns.",
+                otherwise='Or give each meter its use under columns: "import" for electricity from the grid, '
+                '"export" for what is sent to it, and "generation" for what is made on the site.',
             )
         uses[channel] = use
     return uses
@@ -160,7 +161,7 @@ def _with_grid(uses: Uses, *, generates: bool) -> Uses:
         if channel.heading.lower() == ELECTRICITY.column or (channel.meaning.says(OWN_USE) and flowing != {EXPORT})
     ]
     plain = [channel for channel in electricity if channel not in (*net, *own)]
-    from_grid = [channel for channel in plain if channel.meaning.says("grid|delivered|purchased")]
+    from_grid = [channel for channel in plain if channel.meaning.says("grid|delivered|purchased|bought|bezug")]
     imports, exports = ([channel for channel, use in uses.items() if use == flow] for flow in (IMPORT, EXPORT))
     if not imports:
         imports = from_grid or (plain if exports or not net else [])

@@ -1,6 +1,7 @@
 """What a table's other columns say of each row: its meter, its unit, its fuel, whether it is an estimate."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -38,6 +39,10 @@ class MeterRows:
     name: str
     rows: pd.Index
     meaning: Meaning
+    owner: tuple[str, ...] = ()
+    """The labels that say whose rows these are, such as an account, and not what they measure."""
+    products: pd.Series | None = None
+    """What each row calls its fuel, if that differs between them."""
 
 
 def label_columns(table: Table, layout: Layout) -> list[str]:
@@ -65,7 +70,27 @@ def groups(table: Table, labels: list[str]) -> Iterator[MeterRows]:
     for each, (_, first) in zip(rows, firsts.iterrows(), strict=True):
         said = [_said_by_kind(name, first[name]) for name in kinds]
         said += [_said_by_name(name, first[name]) for name in naming if name not in kinds]
-        yield MeterRows(" ".join(first[naming]), each, reduce(Meaning.with_label, said, Meaning()))
+        owner = tuple(keys.loc[each[0], name] for name in labels if name not in kinds)
+        yield MeterRows(" ".join(first[naming]), each, reduce(Meaning.with_label, said, Meaning()), owner)
+
+
+def by_tank(found: Iterable[MeterRows], dates: pd.Series, delivered: pd.Series) -> Iterator[MeterRows]:
+    """Join the rows of one stored fuel that differ only in the product's name, such as its grade.
+
+    They are joined if they are deliveries, or else if no two of them share a date.
+    """
+    tanks: dict[object, list[MeterRows]] = defaultdict(list)
+    for number, group in enumerate(found):
+        fuel = THERMAL_FUELS.get(group.meaning.use or "")
+        tanks[(group.owner, replace(group.meaning, name="")) if fuel and fuel.stored else number].append(group)
+    for parts in tanks.values():
+        if len(parts) > 1:
+            products = pd.concat([pd.Series(part.meaning.name, part.rows) for part in parts]).sort_index()
+            if delivered[products.index].all() or dates[products.index].is_unique:
+                name, meaning = " + ".join(part.name for part in parts), replace(parts[0].meaning, name="")
+                yield MeterRows(name, products.index, meaning, parts[0].owner, products)
+                continue
+        yield from parts
 
 
 def estimates(table: Table) -> pd.Series | None:

@@ -90,3 +90,29 @@ def test_a_net_feed_is_not_added_to_the_buildings_use(table):
     with pytest.raises(InputError, match="net of export"):
         table(feeds, columns={"*": "electricity"})
     assert table(feeds, columns={"*": "import"}).hourly.sum().to_dict() == {"import_kwh": 17, "export_kwh": 3}
+
+
+@pytest.mark.parametrize(
+    ("bought", "sold"),
+    [
+        ("Usage", "Excess generation"),
+        ("Energy purchased", "Energy sold"),
+        ("Bezug", "Einspeisung"),
+        ("A+", "A-"),
+        ("1.8.0", "2.8.0"),
+        ("1-0:1.29.0", "1-0:2.29.0"),
+    ],
+)
+def test_import_and_export_are_known_by_their_other_names(table, bought, sold):
+    read = table({f"{bought} (kWh)": [5, 0, 3], f"{sold} (kWh)": [0, 2, 0]})
+    assert read.hourly.sum().to_dict() == {"import_kwh": 8, "export_kwh": 2}
+
+
+def test_use_net_of_solar_is_not_generation(billed):
+    assert billed({"Electricity net of solar (kWh)": [90, 85, 70]}) == {"import_kwh": [90, 85, 70]}
+    assert billed({"Use net of PV (kWh)": [90, -5, 70]}) == {"import_kwh": [90, 0, 70], "export_kwh": [0, 5, 0]}
+
+
+def test_flows_of_no_stated_kind_are_refused_with_the_uses_that_they_may_have(table):
+    with pytest.raises(ValueError, match=r'"import" for .* "export" for'):
+        table({"Inflow (kWh)": [5, 0, 3], "Outflow (kWh)": [0, 2, 0]})
