@@ -9,6 +9,7 @@ from hybrid.core.errors import InputError, check_not_input
 from hybrid.core.writing import check_replaceable
 from hybrid.results.portfolio_folder import SUMMARY
 from hybrid.results.store import MANIFEST
+from hybrid.study.named_files import is_input_of
 
 SOURCE_SUFFIXES = (".toml", ".idf", ".epjson")
 """Settings and models, which no output option writes."""
@@ -26,7 +27,12 @@ def check_output(output: Path, inputs: Iterable[Path]) -> None:
         raise InputError(
             f"{output}: this is a model or a settings file, and would be overwritten. Choose another name."
         )
-    for folder in target.parents:
+    for folder in {*target.parents, *output.absolute().parents}:
+        if is_input_of(folder, target):
+            raise InputError(
+                f"{output}: this is one of the inputs of the study in {folder}, and would be overwritten. "
+                "Choose another name."
+            )
         if any(path.exists() and path.samefile(target) for path in _stored_in(folder)):
             raise InputError(f"{output}: this is a stored result, and would be overwritten. Choose another name.")
     check_replaceable([output])
