@@ -68,7 +68,7 @@ def check(site: Site, settings: SiteSettings, batch: Batch) -> tuple[Check, pd.D
         survey=read_survey(run.hourly, run.design, run.tables, site.hours),
         simulations=1,
         energyplus=version_text(site.model.engine.version),
-        notes=[note for note in site.notes if note.name != "import_alone"] + electricity.notes,
+        notes=electricity.with_notes_of_files(site.notes),
         held_out_from=site.held_out_from,
         floor_area_m2=floor_area_m2(run.tables),
         end_uses={"before": uses.sum().to_dict()},

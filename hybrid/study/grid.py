@@ -23,6 +23,7 @@ TRICKLE = 0.05
 LEAST_SUNNY_DAYS, LEAST_SUNNY_SHARE, TIMES_THE_DARK = 5, 0.03, 5
 """Readings that vanish on this many sunny days, in this share of sunny hours, and this much more often than at night,
 are the mark of solar panels."""
+ZERO_IMPORT = "zero_import"
 STATE_THE_ARRAY = "Add the generation meter, or state the panels as kw, tilt and azimuth under [solar]"
 
 MainMeter = Literal["auto", "import", "net", "own_use"]
@@ -39,6 +40,13 @@ class Electricity:
     own_use_is_metered: bool
     """False where it rests on modelled generation, or has gaps wherever the building exports."""
     notes: list[Note]
+
+    def with_notes_of_files(self, notes: list[Note]) -> list[Note]:
+        """Its own notes after those from reading the files, less those that no longer hold."""
+        outdated = {"import_alone"}
+        if any(note.name == ZERO_IMPORT for note in self.notes):
+            outdated.add("zero_readings")
+        return [note for note in notes if note.name not in outdated] + self.notes
 
 
 def metered_uses(readings: pd.DataFrame, bills: pd.DataFrame) -> set[str]:
@@ -90,7 +98,14 @@ def with_generation(
         if main_meter != "own_use":
             readings, bills = renamed(readings, bills, OWN_USE, IMPORT)
             if IMPORT in readings:
-                readings = readings.assign(**{IMPORT: _with_zeros(readings[IMPORT], generation)})
+                bought = _with_zeros(readings[IMPORT], generation)
+                if zeros := bought.count() - readings[IMPORT].count():
+                    text = (
+                        f"The main meter is zero or blank in {zeros:,} hours of generation, which count as hours "
+                        f"without import. That leaves {bought.isna().sum():,} hours without a reading."
+                    )
+                    notes.append(Note(ZERO_IMPORT, text))
+                readings = readings.assign(**{IMPORT: bought})
     if GENERATION not in metered:
         notes.append(Note("generation_modelled", "Generation is not metered. It is the model's, and is unchecked."))
 
