@@ -203,6 +203,8 @@ buildings that the bounds are meant to cover. A base load's spread and upper bou
 """
 
 POSSIBLE = {"factor": (1e-3, 1e3), "K": (-15, 15), "share": (0, 1), "depth": (0, 5), "kW": (0, 1e6), "C": (-10, 40)}
+MOST_EFFICIENCY_FACTOR = 10
+"""No plant is this many times as efficient as another of its kind, so a larger value is a percentage."""
 
 
 def check_value(name: str, value: float | None) -> None:
@@ -212,3 +214,8 @@ def check_value(name: str, value: float | None) -> None:
     low, high = POSSIBLE[unit := PARAMETERS[name].unit]
     if value is not None and not low <= value <= high:
         raise ValueError(f"{name} is {value:g}, and must be from {low:g} to {high:g} ({unit}).")
+    if value is not None and name.endswith("_efficiency") and value > MOST_EFFICIENCY_FACTOR:
+        raise ValueError(
+            f"{name} is {value:g}, but it is a factor on the model's own efficiency, not a percentage. "
+            "For 95% where the model has 80%, write 1.19."
+        )

@@ -16,6 +16,8 @@ class SolarArray(Settings):
     tilt: float = Field(default=20, ge=0, le=90)
     azimuth: float | None = Field(default=None, ge=0, le=360)
     """Degrees clockwise from north. By default they face the equator."""
+    unusual_size: bool = False
+    """Confirms an array that is far larger than the building's roof."""
 
 
 def generates(model: Model) -> bool:

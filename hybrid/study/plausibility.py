@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from hybrid.building.solar import SolarArray
 from hybrid.core.columns import ENERGY, IMPORT
 from hybrid.core.errors import SettingError
 from hybrid.core.fuels import THERMAL_FUELS, other_units
@@ -24,6 +25,8 @@ WITH_OTHER_HEAT = 0.2
 """The share of that limit which holds where the model also heats with something that these meters do not count."""
 USUAL_KWH_M2 = (30, 600)
 """A unit that would bring the readings into this range is named as likely."""
+MOST_SOLAR_KW_M2 = 1
+"""Of floor area. Panels give about 0.2 kW/m2, so this is five times the whole roof of a building with one floor."""
 HEAT = [column for column, fuel in THERMAL_FUELS.items() if fuel.serves == "heating"]
 
 
@@ -59,6 +62,17 @@ def check_intensities(
             too_low = each.kwh_m2 < least
         if (too_low or each.kwh_m2 > MOST_KWH_M2) and use not in confirmed:
             raise _far_out(each, least, floor_area_m2, units.get(use, "kWh"))
+
+
+def check_solar_size(array: SolarArray, floor_area_m2: float) -> None:
+    if array.kw > MOST_SOLAR_KW_M2 * floor_area_m2 > 0 and not array.unusual_size:
+        raise SettingError(
+            f"[solar] has kw = {array.kw:g}, far more than fits on a building of {floor_area_m2:,.0f} m².",
+            "solar",
+            f"If that is in watts, write kw = {array.kw / 1000:g}",
+            "in study.toml",
+            "If it is right, as for an array on the ground, set unusual_size = true under [solar].",
+        )
 
 
 def _intensities(readings: pd.DataFrame, bills: pd.DataFrame, floor_area_m2: float) -> Iterator[_Intensity]:

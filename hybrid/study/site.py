@@ -12,6 +12,7 @@ import pandas as pd
 from hybrid.building.climate import relocate
 from hybrid.building.curves import CurveFit, fit_curves
 from hybrid.building.generated import generate, template_files
+from hybrid.building.geometry import floor_area_m2
 from hybrid.building.model import Model
 from hybrid.building.period import set_period
 from hybrid.building.solar import add_solar, generates
@@ -34,6 +35,7 @@ from hybrid.simulation.run import Job
 from hybrid.study.grid import metered_uses, renamed
 from hybrid.study.held_out import HELD_OUT, fitting_bills, week_folds
 from hybrid.study.period import choose_period
+from hybrid.study.plausibility import check_solar_size
 from hybrid.study.settings import FILE_NAME, Study
 from hybrid.study.signature import is_cooled
 
@@ -97,7 +99,7 @@ class Site(Record):
 def read_site(study: Study, model: Model | None, *, calibrated: bool = False) -> Site:
     """`model` is the study's, and is put on the period in place. Without one, one is generated.
 
-    The clock of a study that is `calibrated` already is not questioned again.
+    The clock and the panels of a study that is `calibrated` already are not questioned again.
     """
     settings, zone = study.settings, study.settings.timezone
     files = read_meter_files([(study.path(meter.file), meter) for meter in settings.meters], zone)
@@ -131,6 +133,8 @@ def read_site(study: Study, model: Model | None, *, calibrated: bool = False) ->
     if settings.solar and not is_prepared:
         if generates(model):
             raise InputError(f"{study.folder / FILE_NAME}: the model has generators of its own. Remove [solar].")
+        if not calibrated:
+            check_solar_size(settings.solar, floor_area_m2(model))
         add_solar(model, settings.solar, latitude=epw.latitude)
     if model.upgraded_from:
         versions = " to ".join(map(version_text, (model.upgraded_from, model.engine.version)))

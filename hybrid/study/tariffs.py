@@ -16,6 +16,10 @@ from hybrid.inputs.when import When
 LIKELY_PRICE_RATIOS = (1 / 40, 2.5)
 """A fuel's price over that of electricity. It is usually 0.2 to 0.5, and a price for a therm, a cubic metre or a litre
 is 7 to 30 times one for a kWh."""
+MOST_BURNED_RATIO = 1.5
+"""The upper limit for a fuel that the building burns. Few would burn one that costs more than electric heat does."""
+MOST_PERIOD_RATIO = 15
+"""Between a period's price and the usual one, either way. Critical peak prices reach about ten times the usual."""
 MOST_EXPORT_RATIO = 8
 """The price of export over the highest of import. Generous feed-in tariffs stay below it, and cents go above it."""
 MOST_KG_PER_KWH = {True: 0.6, False: 1.5}
@@ -59,12 +63,27 @@ class Tariff(_ByFuel):
     periods: tuple[TariffPeriod, ...] = ()
     unusual_prices: bool = False
 
+    def _usual_price(self) -> float:
+        return self.electricity or max([0, *(period.electricity or 0 for period in self.periods)])
+
+    @model_validator(mode="after")
+    def _periods_in_the_same_money(self) -> Self:
+        usual = self._usual_price()
+        for price in (period.electricity or 0 for period in self.periods if not self.unusual_prices):
+            if price > 0 and max(price / usual, usual / price) > MOST_PERIOD_RATIO:
+                raise ValueError(
+                    f"a period has electricity = {price:g}, beside {usual:g} at other times. Check that both are for "
+                    "a kWh, and not one of them in cents. If it is right, set unusual_prices = true."
+                )
+        return self
+
     @model_validator(mode="after")
     def _of_a_kwh(self) -> Self:
         """No currency is known, so each price is held against that of electricity."""
-        electricity = self.electricity or max((period.electricity or 0 for period in self.periods), default=0)
-        low, high = (electricity * ratio for ratio in LIKELY_PRICE_RATIOS)
+        electricity = self._usual_price()
+        least, most = LIKELY_PRICE_RATIOS
         for fuel, price in self.stated().items() if electricity and not self.unusual_prices else ():
+            low, high = electricity * least, electricity * (MOST_BURNED_RATIO if fuel.burned else most)
             if price > high:
                 per_kwh = {unit: price / kwh for unit, kwh in other_units(fuel.column, "kWh").items()}
                 likely = [unit for unit in per_kwh if low < per_kwh[unit] < high][:2]

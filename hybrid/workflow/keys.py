@@ -21,7 +21,12 @@ from hybrid.inputs.text import read_bytes
 from hybrid.scenarios.files import Scenario
 from hybrid.study.settings import CalibrationInputs, SiteSettings, Study
 
-LABELS: dict[str, Any] = {"energyplus": True, "unusual_intensity": True, "meters": {"__all__": {"simulated"}}}
+LABELS: dict[str, Any] = {
+    "energyplus": True,
+    "unusual_intensity": True,
+    "solar": {"unusual_size"},
+    "meters": {"__all__": {"simulated"}},
+}
 """Site settings that change no figure. The engine counts by its version, wherever it is installed."""
 
 

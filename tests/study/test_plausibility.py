@@ -61,3 +61,15 @@ def test_little_gas_passes_in_warm_weather_beside_other_heat_or_if_confirmed(tmp
 @pytest.mark.parametrize(("model", "published_m2"), [("doe:medium_office", 4982), ("doe:midrise_apartment", 3135)])
 def test_floor_area_leaves_out_plenums_and_counts_multipliers(model, published_m2):
     assert floor_area_m2(load_any(model)) == pytest.approx(published_m2, abs=1)
+
+
+def test_panels_in_watts_are_refused_unless_confirmed(tmp_path):
+    with pytest.raises(hybrid.InputError, match="write kw = 30 "):
+        check(tmp_path, {"electricity_kwh": 90}, more="[solar]\nkw = 30000")
+    with pytest.raises(SimulationBegins):
+        check(tmp_path, {"electricity_kwh": 90}, more="[solar]\nkw = 3000\nunusual_size = true")
+
+
+def test_an_efficiency_in_percent_is_refused_before_any_run(tmp_path):
+    with pytest.raises(hybrid.InputError, match="not a percentage"):
+        check(tmp_path, {"electricity_kwh": 90}, more="[parameters]\nheating_efficiency = 95")
