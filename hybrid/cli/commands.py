@@ -19,6 +19,7 @@ from hybrid.core.notes import Note
 
 if TYPE_CHECKING:
     from hybrid.calibration.model_fit import ModelFit
+    from hybrid.calibration.stage import Calibration
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(batch_commands.app)
@@ -111,6 +112,7 @@ def run(
     from hybrid.report import words
 
     _verdict(outcome.calibration)
+    _restart(outcome.calibration)
     for name, answer in outcome.scenarios.items():
         typer.echo(f"{name} {words.effect(answer)}.")
         if answer.verified:
@@ -134,6 +136,7 @@ def calibrate(folder: Folder = Path(), fresh: Fresh = False, scheduler: Schedule
     with reporting() as progress:
         calibration = hybrid.calibrate(folder, fresh=fresh, scheduler=scheduler, progress=progress)
     _verdict(calibration)
+    _restart(calibration)
     _close(calibration.notes, folder)
 
 
@@ -184,6 +187,11 @@ def _verdict(result: "ModelFit") -> None:
     from hybrid.report import findings, words
 
     typer.echo("\n  ".join([words.verdict(result), *map(findings.sentence, result.findings)]))
+
+
+def _restart(calibration: "Calibration") -> None:
+    if calibration.restarted:
+        typer.echo("The search started from this study's last calibration. With --fresh it does not.")
 
 
 def _close(notes: Iterable[Note], folder: Path, page: str = "report.html") -> None:
