@@ -11,7 +11,7 @@ import pandas as pd
 from hybrid.building.outputs import unmet_hours
 from hybrid.building.survey import Survey
 from hybrid.calibration.diagnosis import Finding, diagnose
-from hybrid.calibration.verdict import MeterFit, billed, comparable, judge
+from hybrid.calibration.verdict import MeterFit, Total, billed, comparable, judge
 from hybrid.core.columns import ALWAYS, ENERGY, EXPORT, GENERATION, GRID, IMPORT, fuels_in, with_grid
 from hybrid.core.fuels import ELECTRICITY, FUELS, THERMAL_FUELS
 from hybrid.core.notes import Note
@@ -110,9 +110,14 @@ class ModelFit(ABC):
         return round(float(min(covered, default=0)) / HOURS_PER_MONTH, 1)
 
     @cached_property
+    def too_short(self) -> dict[str, Total]:
+        """The meters that are too short for a Guideline 14 figure, each with its total."""
+        return {name: meter.total for name, meter in self.meters.items() if meter.total}
+
+    @cached_property
     def unchecked(self) -> list[str]:
-        """The fuels that the model uses, and on which no meter gives a verdict."""
-        checked = {name for name, meter in self.meters.items() if meter.checks}
+        """The fuels that the model uses, and that no meter tests."""
+        checked = {name for name, meter in self.meters.items() if meter.checks or meter.total}
         if checked - {fuel.name for fuel in THERMAL_FUELS.values()}:
             checked.add(ELECTRICITY.name)
         used = (FUELS[column].name for column in fuels_in(self.simulated) if self.simulated[column].sum() >= 0.5)
@@ -130,7 +135,12 @@ class ModelFit(ABC):
 
     @property
     def passes(self) -> bool | None:
-        """Whether all that the model had to predict meets Guideline 14; None if that is nothing."""
+        """Whether all that the model had to predict meets Guideline 14; None if that is nothing.
+
+        The total of a meter that is too short can fail a model, but cannot pass one.
+        """
+        if not all(total.passes for total in self.too_short.values()):
+            return False
         checks = [fit.passes for meter in self.meters.values() for fit in meter.checks.values()]
         return all(checks) if checks else None
 

@@ -1,12 +1,12 @@
 """Guideline 14 figures for each meter, and a verdict that rests only on what the model had to predict."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from hybrid.core.columns import ENERGY, EXPORT, GENERATION, IMPORT
-from hybrid.core.metrics import Fit, fit_of, guideline14
+from hybrid.core.metrics import LIMITS, Fit, fit_of, guideline14, paired
 from hybrid.study.billing import over_bills
 from hybrid.study.held_out import HELD_OUT, fitting_bills
 
@@ -17,6 +17,18 @@ LEAST_MONTHS = 6
 
 
 @dataclass(frozen=True)
+class Total:
+    """A meter's sum against the model's, over the same hours."""
+
+    measured_kwh: float
+    simulated_kwh: float
+    error: float
+    """In percent of the meter's sum. As with NMBE, it is negative where the model uses too much."""
+    passes: bool
+    """Whether it is within the limit of monthly NMBE."""
+
+
+@dataclass(frozen=True)
 class MeterFit:
     before: dict[str, Fit]
     after: dict[str, Fit]
@@ -24,6 +36,8 @@ class MeterFit:
     held_out: dict[str, Fit]
     predicted: bool
     """False if all or part of this meter went into the schedules, which then match it by construction."""
+    total: Total | None = None
+    """Only for a meter that counts, but is too short for any Guideline 14 figure."""
 
     @property
     def checks(self) -> dict[str, Fit]:
@@ -112,13 +126,23 @@ def judge(
         held_out = guideline14(metered[folds == HELD_OUT], list(models.values())[-1][name], "hourly")
         if (calibrated or name != REST) and (own_use_is_metered or name != "electricity_kwh"):
             held = _defined(hourly=None if calibrated and name in LOAD_METERS else held_out)
-            meters[name] = MeterFit(fits["before"], fits.get("after", {}), held, predicted)
+            meter = MeterFit(fits["before"], fits.get("after", {}), held, predicted)
+            meters[name] = _with_total(meter, paired(metered, list(models.values())[-1][name]))
     for name, table in bills.items():
         fits = {phase: _defined(monthly=fit_of(table.assign(simulated=table[phase]), "monthly")) for phase in phases}
         held = _defined(monthly=fit_of(table[table["held_out"]], "monthly"))
         predicted = name not in uncounted and (name != "electricity_kwh" or REST not in bills)
-        meters[name] = MeterFit(fits["before"], fits.get("after", {}), held, predicted)
+        meters[name] = _with_total(MeterFit(fits["before"], fits.get("after", {}), held, predicted), table)
     return {name.removesuffix("_kwh"): meter for name, meter in meters.items()}
+
+
+def _with_total(meter: MeterFit, pairs: pd.DataFrame) -> MeterFit:
+    measured, simulated = float(pairs["measured"].sum()), float(pairs["simulated"].sum())
+    if meter.checks or not meter.predicted or measured <= 0:
+        return meter
+    error = 100 * (measured - simulated) / measured
+    nmbe_limit, _ = LIMITS["monthly"]
+    return replace(meter, total=Total(measured, simulated, error, abs(error) <= nmbe_limit))
 
 
 def _defined(**fits: Fit | None) -> dict[str, Fit]:

@@ -96,9 +96,8 @@ def comparison(answers: list[Answer]) -> Figure:
 def monthly_change(answer: Answer) -> Figure:
     change = answer.monthly - answer.usual_monthly
     months = list(change.index.strftime("%b %Y"))
-    bars = [
-        bar(capital(name_of(fuel)), months, change[fuel], colour) for fuel, colour in COLOURS.items() if fuel in change
-    ]
+    used = [fuel for fuel in FUELS if answer.usual.get(fuel) or answer.totals.get(fuel)]
+    bars = [bar(capital(name_of(fuel)), months, change[fuel], COLOURS[fuel]) for fuel in used]
     return figure(bars, "Change, kWh", MONTHS_AXIS, height=210)
 
 

@@ -17,7 +17,7 @@ from hybrid.results.outcome import MOST_SHOWN, Comparison, Outcome
 LEFT_OUT = (
     *("excluded", "outside_period", "meter_dropped", "bills_unused", "bills_without_dates", "columns_ignored"),
     *("zero_readings", "negative_readings", "spike_readings", "duplicates", "register_gaps", "rows_skipped"),
-    *("error_code_readings", "stuck_readings", "skipped_hour"),
+    *("error_code_readings", "stuck_readings", "blank_readings", "skipped_hour"),
 )
 """Notes about readings that were not used."""
 

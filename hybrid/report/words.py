@@ -9,9 +9,10 @@ from hybrid.building.outputs import SPLIT
 from hybrid.building.parameters import PARAMETERS
 from hybrid.calibration.model_fit import ModelFit
 from hybrid.calibration.operation import Source
-from hybrid.calibration.verdict import LEAST_MONTHS
+from hybrid.calibration.verdict import LEAST_MONTHS, Total
 from hybrid.core.columns import IMPORT
 from hybrid.core.fuels import FUELS, THERMAL_FUELS
+from hybrid.core.metrics import LIMITS
 from hybrid.scenarios.answers import Answer
 from hybrid.study.tariffs import Carbon, Tariff
 
@@ -36,6 +37,8 @@ USES = {"other_hvac_kwh": "Other HVAC"} | {
         strict=True,
     )
 }
+MOST_FIGURES = 5
+"""In one table of scenarios."""
 STATUS = {"fitted": "Fitted", "undetermined": "Not determined", "on_bound": "On a bound", "fixed": "Stated"}
 CURVES = {
     "capacity_kw": "Capacity, kW",
@@ -73,7 +76,8 @@ def listed(items: Iterable[str]) -> str:
 def verdict(calibration: ModelFit) -> str:
     """The verdict, the time that it covers, and the fuels that it does not."""
     sentences = [_met_or_not(calibration)]
-    if calibration.passes is not None:
+    sentences += [_too_short(name, total) for name, total in calibration.too_short.items()]
+    if any(meter.checks for meter in calibration.meters.values()):
         months = max(1, round(calibration.months))
         sentences.append(f"The verdict covers {months} month{'s' * (months != 1)} of readings.")
         if months < 12:
@@ -82,6 +86,14 @@ def verdict(calibration: ModelFit) -> str:
         verb, their = ("is", "its") if len(unchecked) == 1 else ("are", "their")
         sentences.append(f"{capital(listed(unchecked))} {verb} unchecked: no meter tests {their} figures.")
     return " ".join(sentences)
+
+
+def _too_short(name: str, total: Total) -> str:
+    return (
+        f"The readings of {NAMES[name]} are too few for a monthly figure: the model's total is "
+        f"{number(abs(total.error), 1)}% {'above' if total.error < 0 else 'below'} the meter's "
+        f"({number(total.simulated_kwh)} kWh against {number(total.measured_kwh)})."
+    )
 
 
 def _met_or_not(calibration: ModelFit) -> str:
@@ -98,6 +110,11 @@ def _met_or_not(calibration: ModelFit) -> str:
     met = [NAMES[name] for name, resolutions in failed.items() if not resolutions]
     if calibration.passes:
         return f"{model} meets ASHRAE Guideline 14 for {listed(met)}."
+    failed |= {
+        name: [f"total out by over {LIMITS['monthly'][0]}%"]
+        for name, total in calibration.too_short.items()
+        if not total.passes
+    }
     misses = listed(f"{NAMES[name]} ({listed(resolutions)})" for name, resolutions in failed.items() if resolutions)
     return f"{model} does not meet ASHRAE Guideline 14 for {misses}." + (f" It does for {listed(met)}." if met else "")
 
@@ -128,6 +145,15 @@ def figures_of(answers: Collection[Answer]) -> list[str]:
     figures = dict.fromkeys(figure for answer in answers for figure in answer.interval)
     used = {figure for each in answers for figure in each.interval if each.usual[figure] or each.totals[figure]}
     return sorted((each for each in figures if each in used), key=lambda figure: not figure.endswith("_kwh"))
+
+
+def figure_tables(figures: list[str]) -> list[list[str]]:
+    """The figures in groups that each fit the page's width. If they need several, money and carbon come first."""
+    if len(figures) <= MOST_FIGURES:
+        return [figures]
+    energy = [figure for figure in figures if figure.endswith("_kwh")]
+    groups = [energy[first : first + MOST_FIGURES] for first in range(0, len(energy), MOST_FIGURES)]
+    return [[figure for figure in figures if figure not in energy], *groups]
 
 
 def figure_name(figure: str, tariff: Tariff | None, carbon: Carbon | None, energy: pd.DataFrame) -> str:

@@ -127,6 +127,7 @@ def _comparison(check: ModelFit) -> dict[str, Any]:
         "passes": check.passes,
         "months": check.months,
         "unchecked": check.unchecked,
+        "too_short": list(check.too_short),
         "simulations": check.simulations,
         "meters": {name: asdict(meter) for name, meter in check.meters.items()},
         "findings": [asdict(finding) for finding in check.findings],

@@ -9,6 +9,7 @@ import pandas as pd
 
 from hybrid.calibration.loads import LOADS
 from hybrid.core.columns import with_grid
+from hybrid.core.fuels import THERMAL_FUELS
 from hybrid.core.progress import Progress
 from hybrid.scenarios.answers import Forecaster
 from hybrid.study.drivers import DRIVERS, scaled
@@ -64,6 +65,7 @@ def make_panel(forecaster: Forecaster, progress: Progress) -> Panel:
         for name, rows in rest.items():
             rows.append((months[name] - sum(exact[load][point[load]][name] for load in LOADS)).round(3).tolist())
     progress("What-if panel", len(points), len(points))
+    rest = {name: rows for name, rows in rest.items() if name not in THERMAL_FUELS or np.any(rows)}
     loads = {
         load: {name: [each[name].round(3).tolist() for each in exact[load].values()] for name in rest} for load in LOADS
     }

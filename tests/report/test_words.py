@@ -4,7 +4,7 @@ import pytest
 from hybrid.calibration.diagnosis import Finding
 from hybrid.core.fuels import FUELS
 from hybrid.report.findings import WHERE, sentence
-from hybrid.report.words import figure_name
+from hybrid.report.words import figure_name, figure_tables
 from hybrid.study.tariffs import Carbon, Tariff
 
 METERS = [*(fuel.name for fuel in FUELS.values()), "import", "electricity_rest", "hvac", "lighting", "equipment"]
@@ -40,3 +40,9 @@ def test_a_cost_that_lacks_a_fuel_says_so_in_its_name():
     rates = Tariff(currency="$", electricity=0.1), Carbon(electricity=0.4, oil=0.25, district_heat=0.1)
     assert figure_name("cost", *rates, energy) == "Cost without oil and district heat, $"
     assert figure_name("co2e_kg", *rates, energy) == "CO₂e, kg"
+
+
+def test_figures_that_are_too_many_for_one_table_lead_with_cost():
+    energy, others = ["electricity_kwh", "oil_kwh", "import_kwh", "export_kwh"], ["cost", "co2e_kg", "peak_kw"]
+    assert figure_tables(energy + others) == [others, energy]
+    assert figure_tables(energy[:2] + others) == [energy[:2] + others]
