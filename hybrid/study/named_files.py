@@ -18,7 +18,7 @@ def is_input_of(folder: Path, file: Path) -> bool:
     """Whether the folder holds a study whose settings, scenarios, model or templates name this existing file."""
     if not (folder / FILE_NAME).is_file():
         return False
-    named, unparsed = [], list(templates_in(folder).values())
+    named, unparsed = list[Path](), list(templates_in(folder).values())
     for settings in (folder / FILE_NAME, *(folder / "scenarios").glob("*.toml")):
         try:
             texts = list(_texts_in(tomllib.loads(_text_of(settings))))
