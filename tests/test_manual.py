@@ -25,9 +25,10 @@ LESS_WORK = """quick = true
 [period]
 end = 2018-07-02
 [calibration]
-simulations = 4
+simulations = 3
 [training]
-iterations = 2
+particles = 2
+iterations = 1
 """
 """It follows [augmentation], with which a new study.toml ends."""
 

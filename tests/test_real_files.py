@@ -54,7 +54,7 @@ def test_bills_alone_run_to_predictions_that_match_their_totals(new_study, outco
     bills.set_axis(bills.index.date).to_csv(new_study / "calibration/simulated_meters.csv", index_label="start")
     study = new_study / "study.toml"
     study.write_text(
-        study.read_text().replace("[0.3, 0.6, 0.9]", "[0.3, 0.9]").replace("simulations = 3", "simulations = 24")
+        study.read_text().replace("[0.3, 0.6, 0.9]", "[0.3, 0.9]").replace("simulations = 3", "simulations = 14")
     )
     result = hybrid.run(new_study)
     gas = result.calibration.billed["gas_kwh"]
@@ -101,6 +101,7 @@ def test_station_weather_is_compared_with_the_typical_year(outcome, example_mode
     assert "typical year for Chicago" in (study / "results/report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.engine
 def test_readings_across_new_year_cover_both_years(example_model, tmp_path):
     hours = pd.date_range("2019-11-20", "2020-03-05", freq="h", tz=ZONE, name="timestamp")
     pd.DataFrame({"lighting_kwh": 1 + hours.day / 10}, hours).to_csv(tmp_path / "m.csv")

@@ -119,7 +119,7 @@ def simulated(outcome, tmp_path_factory):
     }
     study = shutil.copytree(outcome.study.folder, tmp_path_factory.mktemp("simulated") / "study")
     settings = study / "study.toml"
-    settings.write_text(settings.read_text().replace("\ngas = ", "\noil = 0.2\ngas = "))
+    settings.write_text(settings.read_text().replace("\ngas = ", "\noil = 0.1\ngas = "))
     return dict(
         zip(scenarios, hybrid.answer(study, [hybrid.Scenario(**each) for each in scenarios.values()]), strict=True)
     )
