@@ -14,6 +14,7 @@ from hybrid.study.drivers import DRIVERS, rest_of_electricity
 from hybrid.study.held_out import TUNING
 from hybrid.study.settings import TrainingSettings
 from hybrid.surrogate.features import LEVEL_GROUPS, features
+from hybrid.surrogate.hourly_residual import DRIVERS as RESIDUAL_DRIVERS
 from hybrid.surrogate.hourly_residual import fit_hourly_residual, hourly_residual_of
 from hybrid.surrogate.local_residual import fit_local_residual
 from hybrid.surrogate.predictor import (
@@ -53,14 +54,17 @@ class Trainer:
         self._blind_learner = Learner(
             settings=self.settings, trend=False, ignored=LEVEL_GROUPS, search_size=BIAS_SEARCH
         )
-        runs = self.dataset[~self.real].groupby("run", sort=False)
-        simulated = pd.concat([features(run) for _, run in runs])
+        # Five years of 27 runs are over a million rows, so the table of features is filled in place.
+        runs = self.dataset.groupby("run", sort=False).indices
+        self._runs = {name: rows for name, rows in runs.items() if not self.real.iloc[rows[0]]}
+        self.usual = self.dataset.iloc[self._runs[CALIBRATED_RUN]].set_index("timestamp")
+        self._usual_x = features(self.usual)
+        values = np.empty((len(self.dataset), self._usual_x.shape[1]))
+        for rows in self._runs.values():
+            values[rows] = features(self.dataset.iloc[rows])
         # The readings have gaps. The calibrated run has the same drivers for every hour.
-        calibrated = runs.get_group(CALIBRATED_RUN)
-        self.usual = calibrated.set_index("timestamp")
-        self._usual_x = simulated.loc[calibrated.index].set_axis(self.usual.index)
-        same_hour = pd.Series(calibrated.index, calibrated["timestamp"])[self.dataset["timestamp"][self.real]]
-        self.x = pd.concat([simulated.loc[same_hour].set_axis(self.dataset.index[self.real]), simulated]).sort_index()
+        values[self.real] = self._usual_x.loc[self.dataset["timestamp"][self.real]]
+        self.x = pd.DataFrame(values, self.dataset.index, self._usual_x.columns, copy=False)
 
     def surrogates(self, rows: pd.Series) -> Predictor:
         """From the simulated ones of these rows."""
@@ -84,18 +88,18 @@ class Trainer:
 
     def with_hourly_residual(self, surrogates: Predictor) -> Predictor:
         """With what these surrogates miss in each hour of the runs that have the study's own weather."""
-        data = self.dataset[~self.real & ~self.dataset["run"].str.startswith(WARMED)]
-        runs, x = data.groupby("run", sort=False).groups.values(), self.x.loc[data.index]
-        uses = learnt_uses(data)
-        learnt = side_by_side([partial(surrogates.surrogate, use, x.reset_index(drop=True)) for use in uses])
-        errors = {
-            use: (kwh - own).to_numpy().reshape(len(runs), -1).T
-            for (use, kwh), own in zip(uses.items(), learnt, strict=True)
-        }
+        runs = [rows for name, rows in self._runs.items() if not name.startswith(WARMED)]
+        uses = {use: kwh.to_numpy() for use, kwh in learnt_uses(self.dataset).items()}
+
+        def missed(rows: np.ndarray) -> list[np.ndarray]:
+            x = self.x.iloc[rows]
+            return [kwh[rows] - surrogates.surrogate(use, x) for use, kwh in uses.items()]
+
+        by_run = side_by_side([partial(missed, rows) for rows in runs])
+        errors = dict(zip(uses, np.stack(list(by_run), axis=2), strict=True))
+        drivers = [self.x.iloc[rows][RESIDUAL_DRIVERS].copy() for rows in runs]
         self.step_done()
-        return replace(
-            surrogates, hourly_residual=fit_hourly_residual([x.loc[rows] for rows in runs], errors, self.usual.index)
-        )
+        return replace(surrogates, hourly_residual=fit_hourly_residual(drivers, errors, self.usual.index))
 
     def corrected(self, surrogates: Predictor, rows: pd.Series) -> Predictor:
         """With the ratios, bias models and local residuals of the real ones of these rows, and their history's SVR."""
@@ -172,11 +176,13 @@ class Trainer:
 
     def _fit(self, key: str, learner: Learner, y: pd.Series) -> PendingFit:
         """Rows are looked up here and not in the fit, as threads cannot share pandas' tables of labels."""
-        x, data = self.x.loc[y.index], self.dataset.loc[y.index, ["source", "run", "fold"]]
+        rows = self.dataset.index.get_indexer(y.index)
+        data = self.dataset[["source", "run", "fold"]].iloc[rows]
         week, run, real = data["fold"] == TUNING, data["run"].isin(self.tuning_runs), data["source"] == REAL
         fitting, tuning = ~week & ~run, week & (run | real | (not self.tuning_runs))
 
         def fit() -> list[Svr | Trees]:
+            x = self.x.iloc[rows]
             if key not in self.searches:
                 self.searches[key] = learner.search(x, y, fitting=fitting, tuning=tuning)
             return learner.fit(x, y, self.searches[key])
