@@ -94,9 +94,9 @@ def augment(
             jobs.append(partial(_job, site, warmer, weather, run, operation))
     outputs = batch.run((job() for job in jobs), count=len(jobs), label="Schedule combinations")
 
-    runs = {}
+    runs, usual = {}, outputs[0].sizes()
     for (name, operation), output in zip(operations.items(), outputs, strict=True):
-        sizes, usual = output.sizes(), outputs[0].sizes()
+        sizes = output.sizes()
         if resized := moved(usual, sizes).items() if name.startswith(WARMED) else sizes.items() - usual.items():
             raise SimulationError(
                 f'The run "{name}" changed the size of {min(resized)[0]}, so it is of another building. '

@@ -39,8 +39,6 @@ Reading = Callable[[np.ndarray], np.ndarray]
 class MeterTerm:
     parts: Callable[[np.ndarray], list[np.ndarray]]
     """From the model's energy by hour and use: residuals whose squares add up to each part's mean square."""
-    size: int
-    """The number of its parts."""
     count: float
     """What each part is worth in independent observations: one a week, since errors repeat and run in streaks."""
     floor_kw: float
@@ -93,9 +91,9 @@ class Misfit:
             term.count * np.log(part @ part + term.floor_kw**2) for term in self.terms for part in term.parts(energy)
         )
 
-    def relative_gain(self, fall_in_cost: float) -> float:
+    def relative_gain(self, fall_in_cost: float, energy: np.ndarray) -> float:
         """The share by which every part's scatter would have to shrink for the cost to fall by this much."""
-        return fall_in_cost / (2 * sum(term.count * term.size for term in self.terms))
+        return fall_in_cost / (2 * sum(term.count * len(term.parts(energy)) for term in self.terms))
 
     def cost_of_shape(self, energy: np.ndarray) -> float:
         """The least cost when the plant's electricity and each other fuel may each take a factor.
@@ -184,7 +182,7 @@ def _hourly(
         total = total if mean_kw else _in_proportion(measured.mean(), total)
         return [weekly * week_weight, _softened(within_weeks), _softened(hourly), total]
 
-    return MeterTerm(parts, 4, len(rows) / 168, METER_ERROR * max(mean_kw or measured.mean(), 1e-6))
+    return MeterTerm(parts, len(rows) / 168, METER_ERROR * max(mean_kw or measured.mean(), 1e-6))
 
 
 def _billed(bills: pd.DataFrame, reading: Reading, hours: pd.DatetimeIndex) -> MeterTerm | None:
@@ -198,4 +196,4 @@ def _billed(bills: pd.DataFrame, reading: Reading, hours: pd.DatetimeIndex) -> M
         error = measured - np.bincount(bill[rows], reading(energy)[rows], len(bills))
         return [error / unit, _in_proportion(measured.sum(), error.sum(keepdims=True)) / len(rows)]
 
-    return MeterTerm(parts, 2, len(rows) / 168, BILL_ERROR * max(measured.sum() / len(rows), 1e-6))
+    return MeterTerm(parts, len(rows) / 168, BILL_ERROR * max(measured.sum() / len(rows), 1e-6))

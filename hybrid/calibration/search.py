@@ -98,7 +98,7 @@ class Search(Generic[T]):
         self._anchor()
         while self._runner.left(whole_runs=1) >= RESERVE:
             whole, far = self.best, self._optimum(self._radius)
-            if self._misfit.relative_gain(self._promise(far)) < WORTH_A_WHOLE_RUN:
+            if self._misfit.relative_gain(self._promise(far), whole.energy) < WORTH_A_WHOLE_RUN:
                 return
             self._differentiate(self._slopes_to_renew(start), 1, NUDGE / 2)
             start = whole.z_scores
@@ -110,7 +110,7 @@ class Search(Generic[T]):
             if gain < 0:
                 self.best = whole
                 self._linearised.move_to(whole.z_scores, whole.energy)
-            if self._misfit.relative_gain(gain) < WORTH_A_WHOLE_RUN:
+            if self._misfit.relative_gain(gain, whole.energy) < WORTH_A_WHOLE_RUN:
                 return
 
     def slopes(self) -> dict[str, np.ndarray]:

@@ -23,12 +23,12 @@ from hybrid.core.errors import SimulationError
 from hybrid.simulation.batch import Batch
 from hybrid.simulation.output import Output
 from hybrid.simulation.run import FailedRun, Job
+from hybrid.study.end_uses import LOAD_COLUMNS
 from hybrid.study.site import Site
 
 LABEL = "Calibration"
 USUAL_RUNS = 45
 """For the progress bar: a search does not know beforehand how many it will need."""
-DRIVEN_USES = ["lighting_kwh", "equipment_kwh"]
 
 
 @dataclass(frozen=True)
@@ -206,7 +206,7 @@ class Trials:
         return split_uses(hourly, self.site.hours[rows]).to_numpy() - self._driven_energy(run.loaded)[rows]
 
     def _driven_energy(self, loaded: Loaded) -> np.ndarray:
-        return loaded.operation[DRIVEN_USES].reindex(columns=self.as_it_stands.columns, fill_value=0.0).to_numpy()
+        return loaded.operation[LOAD_COLUMNS].reindex(columns=self.as_it_stands.columns, fill_value=0.0).to_numpy()
 
 
 def _succeeded(run: Run | FailedRun) -> Run:
